@@ -22,13 +22,15 @@ struct account {
     const struct settings *settings;
     struct state_slot *slot;
     uint64_t key;
+    int64_t find_due_ms; /* when to look for the slot afresh */
 };
 
 /* The three arguments must outlive the account's use. The settings give the budget and mode. */
 void account_open(struct account *account, const struct state_options *options, const char *origin,
                   const struct settings *settings);
 
-/* These two are on the success path: no system call, and a few dozen instructions. */
+/* These two are on the success path: a few dozen instructions, and no system call but for the
+ * process's one look a second at the file. */
 void account_count_call(struct account *account, int64_t now_ms);
 void account_credit_success(struct account *account);
 
