@@ -4,7 +4,7 @@
 # BUILD and CFLAGS carry over, so a sanitizer build is: make test BUILD=build/asan CFLAGS='...'
 
 TEST_CFLAGS = $(BASE_CFLAGS) -DREDIAL_VERSION='"$(VERSION)"' -DSOURCE_DIR='"$(CURDIR)"' \
-	$(CPPFLAGS) $(CFLAGS) -pthread
+	-DBUILD_DIR='"$(abspath $(BUILD))"' $(CPPFLAGS) $(CFLAGS) -pthread
 # End-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST_JOBS ?= 8
 TEST_FLAGS ?=
@@ -16,6 +16,7 @@ UNIT_OBJECTS := $(call test_objects,tests/unit/*.c)
 E2E_OBJECTS := $(call test_objects,tests/e2e/*.c)
 # An archive, so that a program which wants only the fault server needs no Criterion or libcurl.
 SUPPORT := $(BUILD)/tests/libsupport.a
+FAULT_SERVER := $(BUILD)/tests/fault-server
 
 # tests/hosts/NAME_module.c becomes NAME_module.so, and any other NAME.c a program. A host that
 # needs more sets HOST_CFLAGS or HOST_LIBS for its own target.
@@ -35,7 +36,7 @@ test:
 	@$(MAKE) --no-print-directory -j1 -k test-unit test-e2e
 
 test-programs: $(BUILD)/tests/unit e2e-programs
-e2e-programs: all $(BUILD)/tests/e2e $(HOST_PROGRAMS) $(HOST_MODULES)
+e2e-programs: all $(BUILD)/tests/e2e $(FAULT_SERVER) $(HOST_PROGRAMS) $(HOST_MODULES)
 
 test-unit: $(BUILD)/tests/unit
 	$< $(CRITERION_FLAGS)
@@ -50,6 +51,9 @@ $(BUILD)/tests/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS) $(SUPPORT) $(LIBCURL_NAMES)
 $(BUILD)/tests/e2e: $(E2E_OBJECTS) $(SUPPORT) $(LIBCURL_NAMES)
 	$(CC) $(TEST_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(E2E_LIBS) \
 		-lcriterion $(ANY_LIBCURL) -ldl -lm
+
+$(FAULT_SERVER): tests/support/program/fault_server.c $(SUPPORT)
+	$(CC) $(TEST_CFLAGS) $(LDFLAGS) -o $@ $^
 
 $(SUPPORT): $(SUPPORT_OBJECTS)
 	@mkdir -p $(@D)
