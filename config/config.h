@@ -41,6 +41,7 @@ const struct settings *config_match(const struct config *config, const struct or
 const struct settings *config_match_origin(const struct config *config,
                                            const struct origin *origin);
 
+const struct settings *config_defaults(const struct config *config);
 bool config_enabled(const struct config *config);
 const struct log_target *config_log(const struct config *config);
 const struct state_options *config_state(const struct config *config);
