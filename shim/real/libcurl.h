@@ -71,3 +71,7 @@ static inline bool libcurl_contains(const struct libcurl *libcurl, const void *a
  * guess among those loaded; NULL only if there is none. A dozen instructions for a caller inside a
  * known libcurl. Keeps errno, leaves no dlerror, and cannot run out of memory. */
 const struct libcurl *libcurl_for_caller(const void *caller);
+
+/* These two go round every dlclose, after which other code can take a caller's addresses. */
+void libcurl_unload_begins(void);
+void libcurl_unload_ends(void);
