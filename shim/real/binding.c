@@ -57,7 +57,7 @@ static void read_imports(struct survey *survey)
     while (!survey->is_certain && next_curl_import(&imports, &import)) {
         if (!survey->version)
             survey->version = object_version(&imports.object, import.symbol);
-        const struct link_map *bound = libcurl_at(__atomic_load_n(import.slot, __ATOMIC_RELAXED));
+        const struct link_map *bound = libcurl_at(import_target(&import));
         if (bound && !(import.may_be_lazy && bound == survey->caller)) {
             survey->choice = bound;
             survey->is_certain = true;
@@ -90,7 +90,7 @@ static bool is_deep_bound(const struct link_map *caller)
     struct imports imports = map_imports(caller);
     struct import import;
     while (next_curl_import(&imports, &import)) {
-        const void *bound = __atomic_load_n(import.slot, __ATOMIC_RELAXED);
+        const void *bound = import_target(&import);
         if (bound != map_function(self, import.name) && linker_object_at(bound, NULL) == self)
             return true;
     }

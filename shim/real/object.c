@@ -257,3 +257,17 @@ bool imports_next(struct imports *imports, struct import *import)
     }
     return false;
 }
+
+bool import_is_aligned(const struct import *import)
+{
+    return (uintptr_t)import->slot % sizeof(void *) == 0;
+}
+
+const void *import_target(const struct import *import)
+{
+    if (import_is_aligned(import))
+        return __atomic_load_n(import->slot, __ATOMIC_RELAXED);
+    const void *target;
+    memcpy((void *)&target, (const char *)import->slot, sizeof target);
+    return target;
+}

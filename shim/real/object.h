@@ -54,6 +54,10 @@ bool map_needs(const struct link_map *map, const struct link_map *dependency);
 struct imports map_imports(const struct link_map *map);
 bool imports_next(struct imports *imports, struct import *import);
 
+/* False for a pointer in a packed structure. */
+bool import_is_aligned(const struct import *import);
+const void *import_target(const struct import *import);
+
 /* What follows `prefix` in `name`, or NULL if it starts otherwise. */
 const char *name_after(const char *name, const char *prefix);
 const char *name_of_file(const char *path);
