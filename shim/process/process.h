@@ -19,7 +19,8 @@ enum variable {
  * relative path in it has been made absolute, since programs change directory. */
 const char *process_variable(enum variable variable);
 
-/* The executable's base name. */
+/* The base name of the file that was executed, as it was started: a link's name and not its
+ * target's, a #! script's and not its interpreter's. argv[0] and setproctitle do not change it. */
 const char *process_name(void);
 
 /* Whether descriptor 2 is still the file that it was at load. */
