@@ -24,6 +24,15 @@ struct span header_find(struct span block, const char *name);
 bool span_equals(struct span a, struct span b);
 bool span_is_word(struct span text, const char *word); /* in any letter case */
 
+struct span span_of(const char *text);
+struct span span_trim(struct span text); /* of blanks and line ends */
+
+/* Takes what comes before the first `separator`, or all of `rest`, and moves `rest` past both. */
+struct span span_take_until(struct span *rest, char separator);
+
+/* Copies as much as fits into `size` bytes, in ASCII lower case whatever the locale, and a NUL. */
+void span_copy_lower(struct span text, char *buffer, size_t size);
+
 /* Takes the decimal digits that `text` starts with. False if there are none or too many. */
 bool span_take_number(struct span *text, int64_t *number);
 

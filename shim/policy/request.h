@@ -14,6 +14,8 @@ enum request_kind {
 struct request_marks {
     bool keyed;
     bool conditional;
+    bool empty_key; /* it would go out beside an injected one, and the server might read either */
+    bool ended;     /* a stray line end has closed the header block, so the rest is body */
 };
 
 /* Takes one entry of CURLOPT_HTTPHEADER, and counts only what libcurl would really send. */

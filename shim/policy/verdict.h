@@ -64,6 +64,10 @@ struct verdict {
 /* Is it retryable? */
 enum failure_class classify(const struct settings *settings, const struct failure *failure);
 
+/* The same, where a failure that neither the server nor the config speaks of is `usual`. */
+enum failure_class classify_or(const struct settings *settings, const struct failure *failure,
+                               enum failure_class usual);
+
 /* Whether a CLASS.body key could move this status, so that the verdict needs the body. */
 bool classify_needs_body(const struct settings *settings, int status);
 
