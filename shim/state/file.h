@@ -8,7 +8,7 @@
 
 #define STATE_FILE_NAME "accounts-v" TABLE_VERSION
 
-enum { STATE_PATH_BYTES = 1024 };
+enum { STATE_PATH_BYTES = 1024, STATE_FAULT_BYTES = 200 };
 
 struct file_identity {
     uint64_t device, inode;

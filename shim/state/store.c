@@ -8,8 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MESSAGE_BYTES = 200 };
-
 /* One for each value that `state` has had. Never freed, as transfers keep the policy that they
  * began with. */
 struct store {
@@ -75,7 +73,9 @@ static struct state_fault attach(struct store *store)
         store->device = identity.device;
         store->inode = identity.inode;
         store->on_file = true;
-    } else if ((store->on_file || !store->table) && install(store, map_private_table())) {
+        return (struct state_fault){0};
+    }
+    if ((store->on_file || !store->table) && install(store, map_private_table())) {
         /* The old file may be cut short by now, or belong to the user that we no longer are. */
         store->on_file = false;
     }
@@ -87,8 +87,8 @@ static void report_once(struct store *store, const struct log_target *log, struc
     if (!fault.what || atomic_exchange(&store->reported, true))
         return;
     char folder[STATE_PATH_BYTES];
-    char cause[MESSAGE_BYTES];
-    char message[2 * MESSAGE_BYTES];
+    char cause[STATE_FAULT_BYTES];
+    char message[2 * STATE_FAULT_BYTES];
     state_folder(store->folder, geteuid(), folder);
     state_fault_describe(fault, cause, sizeof cause);
     (void)snprintf(message, sizeof message, "%s; this process keeps its own budgets", cause);
