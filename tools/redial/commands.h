@@ -8,6 +8,7 @@ int command_run(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+int command_stats(int argc, char **argv);
 
 /* Prints the running command's help. Returns EXIT_SUCCESS. */
 int usage_help(void);

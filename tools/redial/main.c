@@ -33,6 +33,11 @@ static const struct command commands[] = {
      "      --reply-body TEXT    the body of the failed reply\n"},
     {"doctor", command_doctor, "PROGRAM",
      "Say whether redial can reach a program, without running it", ""},
+    {"stats", command_stats, "[OPTION...]", "Show each origin's calls, retries, aborts and budget",
+     "      --json               as JSON\n"
+     "      --prometheus         as Prometheus text\n"
+     "  -c, --config FILE        the config that names the state folder\n"
+     "      --state FOLDER...    these folders instead, added up; root may name any user's\n"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
