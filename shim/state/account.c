@@ -79,8 +79,10 @@ void account_count_call(struct account *account, int64_t now_ms)
 
 void account_credit_success(struct account *account)
 {
-    if (account->find_due_ms == INT64_MIN)
-        find_slot(account, CHECK_IF_DUE, clock_monotonic_ms());
+    /* The call may have been counted long ago, and the file replaced or cut short since. */
+    int64_t now_ms = clock_monotonic_ms();
+    if (now_ms >= account->find_due_ms)
+        find_slot(account, CHECK_IF_DUE, now_ms);
     add_tokens(account, account->settings->budget.ratio_millitokens);
 }
 

@@ -244,6 +244,14 @@ Test(state, successes_find_a_new_file_within_a_second)
     must_int(counted(COLUMN_ENFORCE, COUNTER_CALLS), 1);
 }
 
+Test(state, a_long_transfer_survives_a_truncation)
+{
+    account_count_call(&account, clock_monotonic_ms() - 2000);
+    must_int(truncate(file, 0), 0);
+    account_credit_success(&account);
+    must_be_shared();
+}
+
 Test(state, a_folder_that_others_can_write_is_refused_until_mended)
 {
     must_int(mkdir(options.folder, 0), 0);
