@@ -98,7 +98,7 @@ static const char names[][25] = {
 
 int curl_code_named(const char *name)
 {
-    struct span text = {name, strlen(name)};
+    struct span text = span_of(name);
     size_t prefix = strlen("CURLE_");
     if (text.length > prefix && span_is_word((struct span){name, prefix}, "CURLE_"))
         text = (struct span){name + prefix, text.length - prefix};

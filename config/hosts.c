@@ -69,7 +69,7 @@ static bool append_port(const char *port, char *pattern)
         return true;
     while (*port == '0')
         port++;
-    struct span digits = {port, strlen(port)};
+    struct span digits = span_of(port);
     if (!*port)
         return false;
     stpcpy(stpcpy(pattern + strlen(pattern), ":"), port);

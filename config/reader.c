@@ -165,13 +165,23 @@ static void report_if_unparsed(struct reader *reader)
     reader->events->bad_line(reader->events->user);
 }
 
+/* Moves the key up to its separator, since the padding between could fill inih's buffer. */
+static char *close_up_key(char *line)
+{
+    size_t key_length = strcspn(line, "=:" TEXT_BLANKS);
+    size_t gap = strspn(line + key_length, TEXT_BLANKS);
+    char after = line[key_length + gap];
+    return after == '=' || after == ':' ? memmove(line + gap, line, key_length) : line;
+}
+
 static char *feed_line(char *buffer, int size, void *stream)
 {
     struct reader *reader = stream;
     report_if_unparsed(reader);
-    const char *line = next_entry_line(reader);
+    char *line = next_entry_line(reader);
     if (!line)
         return NULL;
+    line = close_up_key(line);
     size_t length = strcspn(line, ";#");
     if (length > (size_t)size - sizeof "\r\n")
         length = (size_t)size - sizeof "\r\n";

@@ -199,7 +199,7 @@ const struct settings *rules_match(const struct rules *rules, const struct origi
                                    const char *method, const char *path,
                                    const struct settings *otherwise)
 {
-    struct search search = {method, {path, strlen(path)}, UINT32_MAX, NULL};
+    struct search search = {method, span_of(path), UINT32_MAX, NULL};
     visit_hosts(rules, origin, try_groups, &search);
     return search.rule ? &search.rule->settings : otherwise;
 }

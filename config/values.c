@@ -11,7 +11,7 @@ bool value_refuse(const struct assignment *to, const char *text, const char *cau
 
 bool value_is(const char *text, const char *word)
 {
-    return span_is_word((struct span){text, strlen(text)}, word);
+    return span_is_word(span_of(text), word);
 }
 
 bool value_is_none(const char *text)
@@ -27,7 +27,8 @@ static const char *read_path(const struct assignment *to, const char *path)
         value_refuse(to, path, "is not expanded; give the full path");
         return NULL;
     }
-    if (strstr(path, "; ") || strstr(path, "# ")) {
+    bool from_a_line = to->faults->line > 0;
+    if (from_a_line && (strstr(path, "; ") || strstr(path, "# "))) {
         value_refuse(to, path, "seems to hold a comment; put a space before that");
         return NULL;
     }

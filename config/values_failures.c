@@ -16,7 +16,7 @@ struct range {
 /* Reads "7" or "7-9". */
 static bool parse_range(const char *item, int least, int most, struct range *range)
 {
-    struct span text = {item, strlen(item)};
+    struct span text = span_of(item);
     int64_t first;
     if (!span_take_number(&text, &first))
         return false;

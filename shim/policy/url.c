@@ -205,7 +205,7 @@ size_t url_origin(const char *url, const char *default_scheme, long port, struct
     if (scheme.length) {
         at += scheme.length + 1;
     } else if (default_scheme) {
-        scheme = (struct span){default_scheme, strlen(default_scheme)};
+        scheme = span_of(default_scheme);
         slashes = 2; /* libcurl puts "scheme://" in front */
     }
     bool has_scheme = scheme.length || default_scheme;
