@@ -8,6 +8,7 @@ TEST_CFLAGS = $(BASE_CFLAGS) -DREDIAL_VERSION='"$(VERSION)"' -DSOURCE_DIR='"$(CU
 # End-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST_JOBS ?= 8
 TEST_FLAGS ?=
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 CRITERION_FLAGS = --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)') $(TEST_FLAGS)
 
 test_objects = $(patsubst %.c,$(BUILD)/test-obj/%.o,$(wildcard $(1)))
@@ -23,6 +24,7 @@ FAULT_SERVER := $(BUILD)/tests/fault-server
 HOST_MODULES := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/hosts/*_module.c))
 HOST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter-out %_module.c,$(wildcard tests/hosts/*.c)))
 HOST_LIBS = $(ANY_LIBCURL) -ldl
+$(BUILD)/tests/hosts/libuv_fetch: HOST_LIBS += -luv
 
 # Linking against names alone leaves out Debian's symbol versions, and lazy binding lets a function
 # be absent until it is called. So LD_LIBRARY_PATH can swap in any build of libcurl.
@@ -32,7 +34,7 @@ ANY_LIBCURL = -Wl,-z,lazy,--as-needed $(LIBCURL_NAMES)
 .PHONY: test test-programs test-unit test-e2e e2e-programs
 test:
 	@tools/setup/install-missing build demo test
-	@$(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc)) test-programs
+	@$(MAKE) --no-print-directory $(PARALLEL) test-programs
 	@$(MAKE) --no-print-directory -j1 -k test-unit test-e2e
 
 test-programs: $(BUILD)/tests/unit e2e-programs
