@@ -173,7 +173,13 @@ bool binary_embeds_libcurl(const struct binary *binary)
     return binary->exports_libcurl || holds_text(binary, "URL using bad/", "illegal format");
 }
 
-bool binary_names_libcurl(const struct binary *binary)
+bool binary_opens_libcurl(const struct binary *binary)
 {
-    return holds_text(binary, "libcurl", ".so") || holds_text(binary, "libcurl", "-gnutls.so");
+    return binary->imports_dlopen &&
+           (holds_text(binary, "libcurl", ".so") || holds_text(binary, "libcurl", "-gnutls.so"));
+}
+
+bool binary_may_open_libcurl(const struct binary *binary)
+{
+    return binary->imports_dlopen && holds_text(binary, "lib", "curl");
 }

@@ -30,5 +30,9 @@ bool binary_same_architecture(const struct binary *a, const struct binary *b);
 /* Whether libcurl's own code is in the file, stripped or not. */
 bool binary_embeds_libcurl(const struct binary *binary);
 
-/* Whether it holds the file name of a libcurl, as a program that opens one by name does. */
-bool binary_names_libcurl(const struct binary *binary);
+/* Whether it can load libraries, and holds the file name of a libcurl. */
+bool binary_opens_libcurl(const struct binary *binary);
+
+/* Whether it can load libraries, and at least mentions libcurl, as one with a plugin for it does.
+ */
+bool binary_may_open_libcurl(const struct binary *binary);

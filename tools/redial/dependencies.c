@@ -147,6 +147,8 @@ struct dependencies dependencies_survey(const struct binary *program, const char
             note_first(&found.calls_libcurl, at->name);
         else if (binary_embeds_libcurl(&at->binary))
             note_first(&found.embeds_libcurl, at->name);
+        else if (binary_may_open_libcurl(&at->binary))
+            note_first(&found.may_open_libcurl, at->name);
         append_needs(&root, at);
     }
     free_libraries(root.next);
@@ -159,5 +161,6 @@ void dependencies_free(struct dependencies *dependencies)
 {
     free(dependencies->calls_libcurl);
     free(dependencies->embeds_libcurl);
+    free(dependencies->may_open_libcurl);
     free(dependencies->not_found);
 }

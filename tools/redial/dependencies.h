@@ -8,6 +8,7 @@
 struct dependencies {
     char *calls_libcurl;
     char *embeds_libcurl;
+    char *may_open_libcurl;
     char *not_found;
 };
 

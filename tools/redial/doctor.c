@@ -103,8 +103,12 @@ static struct finding judge_indirect_use(const struct binary *program, const cha
     if (libraries->embeds_libcurl)
         return FINDING(REACH_NO, "libcurl is linked statically into its library %s",
                        libraries->embeds_libcurl);
-    if (program->imports_dlopen && binary_names_libcurl(program))
+    if (binary_opens_libcurl(program))
         return FINDING(REACH_YES, "it opens a shared libcurl at run time");
+    if (libraries->may_open_libcurl)
+        return FINDING(REACH_DEPENDS,
+                       "its library %s may load libcurl, so that one's modules decide",
+                       libraries->may_open_libcurl);
     if (program->imports_dlopen)
         return FINDING(REACH_DEPENDS, "it does not link libcurl but can load modules, so its "
                                       "modules decide");

@@ -36,7 +36,7 @@ static struct request show_request(const struct question *question, const struct
         [REQUEST_READ] = "yes, it is a read",
         [REQUEST_IDEMPOTENT_WRITE] = "yes, it is an idempotent write",
         [REQUEST_KEYED_WRITE] = "yes, with the same key",
-        [REQUEST_UNSAFE] = "no, it needs a key header (see inject_key, idempotent, retry_keyless)",
+        [REQUEST_UNSAFE] = "no, it has no key (see inject_key and idempotent)",
     };
     struct request_marks marks = {0};
     for (size_t i = 0; i < question->header_count; i++)
@@ -91,7 +91,7 @@ static void show_verdict(const struct forecast *forecast)
     if (forecast->attempts == 1)
         FIELD("verdict", "abort at once, reason=%s", reason_name(forecast->reason));
     else
-        FIELD("verdict", "retry; if it keeps failing, abort after %" PRId32 " attempts, reason=%s",
+        FIELD("verdict", "retry, and abort after %" PRId32 " attempts, reason=%s",
               forecast->attempts, reason_name(forecast->reason));
     if (forecast->sure_attempts < forecast->attempts)
         FIELD("", "the longest waits reach the deadline sooner, after %" PRId32 " attempt%s",
@@ -104,7 +104,7 @@ static void show_waits(const struct settings *settings, const struct forecast *f
 {
     FIELD("waits", "%s in all", range_label(forecast->retries[forecast->row_count - 1].start).text);
     if (settings->budget.enabled)
-        FIELD("budget", "each retry takes a token, of the %" PRIu32 " that the origin can hold",
+        FIELD("budget", "each retry takes a token, of at most %" PRIu32 " for the origin",
               settings->budget.tokens);
     putchar('\n');
     timeline_draw(forecast);
@@ -119,13 +119,12 @@ static void show_worst_case(const struct settings *settings, const struct reques
         FIELD("worst case", "%" PRId32 " attempt%s and %s, whatever the failures", worst.attempts,
               plural(worst.attempts), seconds_label(worst.total_ms).text);
     } else {
-        FIELD("worst case",
-              "%" PRId32 " attempt%s and unbounded time, as nothing limits one attempt",
+        FIELD("worst case", "%" PRId32 " attempt%s and unbounded time: no attempt has a time limit",
               worst.attempts, plural(worst.attempts));
-        MORE("attempt_timeout would bound it (if the program has a limit, see --timeout)");
+        MORE("attempt_timeout would bound it, or the program's --timeout");
     }
     if (resumable && worst.attempts > 1)
-        MORE("a download that resumes and makes headway can go on; resume = no stops that");
+        MORE("(a download that makes headway goes on, unless resume = no)");
 }
 
 static bool is_programs_own(int code)

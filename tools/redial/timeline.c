@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BAR_COLUMNS = 48 };
+enum { BAR_COLUMNS = 40 };
 
 #define ROW_HEAD "  %7s  %-19s "
 
@@ -56,5 +56,5 @@ void timeline_draw(const struct forecast *forecast)
             printf("  %7s\n", "...");
         draw_row(&forecast->retries[row], span_ms);
     }
-    printf(ROW_HEAD "(# is when it can start, if each fails at once)\n", "", "");
+    printf(ROW_HEAD "# = its start, if each fails at once\n", "", "");
 }
