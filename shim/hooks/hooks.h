@@ -6,6 +6,18 @@
 #define HOOK __attribute__((visibility("default")))
 #define CALLER __builtin_return_address(0)
 
+/* The libcurl of a handle that may be unknown. */
+#define LIBCURL_OF(known) ((known) ? (known)->libcurl : libcurl_for_caller(CALLER))
+
+/* Passes a call on. A program that binds weakly can reach a hook whose function its libcurl lacks,
+ * and gets `lacking`. */
+#define PASS_TO(library, name, lacking, ...)                                                       \
+    __extension__({                                                                                \
+        const struct libcurl *const target = (library);                                            \
+        (target && target->name) ? target->name(__VA_ARGS__) : (lacking);                          \
+    })
+#define PASS(name, lacking, ...) PASS_TO(libcurl_for_caller(CALLER), name, lacking, __VA_ARGS__)
+
 /* Declares the hooks that are newer than the headers in use, too. */
 #define HOOK_DECLARATION(result, name, ...) result curl_##name(__VA_ARGS__);
 LIBCURL_HOOKED(HOOK_DECLARATION)

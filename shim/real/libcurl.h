@@ -48,6 +48,7 @@
     X(const char *, easy_strerror, CURLcode)                                                       \
     X(time_t, getdate, const char *, const time_t *)                                               \
     X(CURLUcode, url_get, const CURLU *, CURLUPart, char **, unsigned)                             \
+    X(char *, maprintf, const char *, ...)                                                         \
     X(void, free, void *)
 
 /* Stays valid and unchanged for the life of the process: the library is kept loaded. A function
