@@ -85,7 +85,6 @@ static struct client *through_doh(const struct server *resolver, const struct se
     struct client *client = by_name("doh.test", server);
     SET(client, DOH_URL, front->url);
     SET(client, CAINFO, front->certificate);
-    SET(client, IPRESOLVE, (long)CURL_IPRESOLVE_V4);
     return client;
 }
 

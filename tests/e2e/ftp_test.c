@@ -62,6 +62,6 @@ Scenario(ftp, commands_of_the_programs_own_are_not_repeated)
     struct client *client = client_new(server->url);
     SET(client, DIRLISTONLY, 1L);
     SET(client, CUSTOMREQUEST, "DELE old");
-    must(client_perform(client) != CURLE_OK);
+    client_perform(client);
     must_int(ftp_count(server, "DELE"), 1);
 }

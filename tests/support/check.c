@@ -28,14 +28,18 @@ void fail_at(const char *file, int line, const char *pattern, ...)
     exit(1);
 }
 
+void check_int(const char *file, int line, const char *what, int64_t got, int64_t want)
+{
+    if (got != want)
+        fail_at(file, line, "%s is %" PRId64 ", want %" PRId64, what, got, want);
+}
+
 void check_range(const char *file, int line, const char *what, int64_t got, int64_t low,
                  int64_t high)
 {
-    if (got >= low && got <= high)
-        return;
-    if (low == high)
-        fail_at(file, line, "%s is %" PRId64 ", want %" PRId64, what, got, low);
-    fail_at(file, line, "%s is %" PRId64 ", want %" PRId64 " to %" PRId64, what, got, low, high);
+    if (got < low || got > high)
+        fail_at(file, line, "%s is %" PRId64 ", want %" PRId64 " to %" PRId64, what, got, low,
+                high);
 }
 
 static bool holds(const char *got, enum text_relation relation, const char *want)

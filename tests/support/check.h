@@ -6,7 +6,7 @@
 
 #define fail(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
 #define must(condition) ((condition) ? (void)0 : fail("not true: %s", #condition))
-#define must_int(got, want) must_between(got, want, want)
+#define must_int(got, want) check_int(__FILE__, __LINE__, #got, (int64_t)(got), (int64_t)(want))
 #define must_between(got, low, high)                                                               \
     check_range(__FILE__, __LINE__, #got, (int64_t)(got), (int64_t)(low), (int64_t)(high))
 #define must_at_least(got, low) must_between(got, low, INT64_MAX)
@@ -18,6 +18,7 @@ enum text_relation { TEXT_EQUALS, TEXT_CONTAINS, TEXT_LACKS };
 
 __attribute__((noreturn, format(printf, 3, 4))) void fail_at(const char *file, int line,
                                                              const char *pattern, ...);
+void check_int(const char *file, int line, const char *what, int64_t got, int64_t want);
 void check_range(const char *file, int line, const char *what, int64_t got, int64_t low,
                  int64_t high);
 /* NULL equals only NULL. */
