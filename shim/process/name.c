@@ -24,8 +24,7 @@ static const char *find_name(void)
 {
     /* The kernel's copy of execve's path lies beyond the arguments and the environment, which are
      * what setproctitle overwrites. */
-    const char *started_as =
-        (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    const char *started_as = (const char *)getauxval(AT_EXECFN);
     if (started_as && !is_nameless(started_as))
         return base_name(started_as);
 
