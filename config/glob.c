@@ -3,6 +3,10 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* Trying a bucket's patterns in turn is quicker if they are few, and bounds the cost of a long
+ * text, in which a piece could be found over and over. */
+enum { FEW_GLOBS = 4, LONG_TEXT_BYTES = 512 };
+
 enum glob_kind {
     GLOB_PLAIN,
     GLOB_ONE_STAR,
@@ -12,7 +16,8 @@ enum glob_kind {
 
 /* A pattern, cut into a plain head, a middle, and a plain tail. */
 struct glob {
-    struct glob *next;
+    struct glob *next;            /* in its bucket */
+    struct glob *next_with_piece; /* with the same longest piece */
     const char *pattern;
     uint16_t head_length, middle_length, tail_length;
     enum glob_kind kind;
@@ -22,7 +27,9 @@ struct glob {
 /* The patterns that share a head and a tail. */
 struct bucket {
     struct glob *globs;
+    size_t count;
     struct trie by_middle;
+    struct trie by_piece;
 };
 
 static struct glob analyse(const char *pattern)
@@ -89,6 +96,34 @@ static void *find_or_make(struct trie *trie, struct arena *arena, struct trie_cu
     return slot ? *slot : NULL;
 }
 
+/* The longest plain text between two stars, which any match must hold. It may be empty. */
+static struct trie_cursor longest_piece(const struct glob *glob)
+{
+    const char *piece = glob->pattern + glob->head_length;
+    const char *end = piece + glob->middle_length;
+    struct trie_cursor longest = trie_cursor(piece, 0, TRIE_FORWARD);
+    while (glob->kind == GLOB_STARS && piece < end) {
+        size_t length = strcspn(piece, "*");
+        if (length > longest.left)
+            longest = trie_cursor(piece, length, TRIE_FORWARD);
+        piece += length + 1;
+    }
+    return longest;
+}
+
+static bool bucket_add_glob(struct bucket *bucket, struct arena *arena, struct glob *glob)
+{
+    void **slot = trie_slot(&bucket->by_piece, arena, longest_piece(glob));
+    if (!slot)
+        return false;
+    glob->next_with_piece = *slot;
+    *slot = glob;
+    glob->next = bucket->globs;
+    bucket->globs = glob;
+    bucket->count++;
+    return true;
+}
+
 void **glob_index_slot(struct glob_index *index, struct arena *arena, const char *pattern)
 {
     struct glob parts = analyse(pattern);
@@ -107,25 +142,57 @@ void **glob_index_slot(struct glob_index *index, struct arena *arena, const char
         return NULL;
     if (!glob->pattern) {
         *glob = parts;
-        glob->next = bucket->globs;
-        bucket->globs = glob;
+        if (!bucket_add_glob(bucket, arena, glob))
+            return NULL;
     }
     return &glob->value;
 }
 
-void glob_index_visit(const struct glob_index *index, struct span text, glob_visitor *visit,
+struct visit {
+    struct span text;
+    glob_visitor *visitor;
+    void *context;
+};
+
+static void try_glob(const struct glob *glob, const struct visit *visit)
+{
+    if (middle_fits(glob, visit->text))
+        visit->visitor(glob->value, visit->context);
+}
+
+static void try_piece(const struct trie *node, const struct visit *visit)
+{
+    for (const struct glob *glob = node->value; glob; glob = glob->next_with_piece)
+        try_glob(glob, visit);
+}
+
+/* `middle` is the text between the bucket's head and tail. */
+static void try_bucket(const struct bucket *bucket, struct span middle, const struct visit *visit)
+{
+    if (bucket->count <= FEW_GLOBS || middle.length > LONG_TEXT_BYTES) {
+        for (const struct glob *glob = bucket->globs; glob; glob = glob->next)
+            try_glob(glob, visit);
+        return;
+    }
+    try_piece(&bucket->by_piece, visit);
+    for (size_t i = 0; i < middle.length; i++) {
+        struct trie_cursor rest = trie_cursor(middle.data + i, middle.length - i, TRIE_FORWARD);
+        for (const struct trie *node = &bucket->by_piece; (node = trie_descend(node, &rest));)
+            try_piece(node, visit);
+    }
+}
+
+void glob_index_visit(const struct glob_index *index, struct span text, glob_visitor *visitor,
                       void *context)
 {
+    const struct visit visit = {text, visitor, context};
     struct trie_cursor front = trie_cursor(text.data, text.length, TRIE_FORWARD);
     for (const struct trie *head = &index->heads; head; head = trie_descend(head, &front)) {
         if (!head->value)
             continue;
         struct trie_cursor back = trie_cursor(front.at, front.left, TRIE_BACKWARD);
-        for (const struct trie *tail = head->value; tail; tail = trie_descend(tail, &back)) {
-            const struct bucket *bucket = tail->value;
-            for (const struct glob *glob = bucket ? bucket->globs : NULL; glob; glob = glob->next)
-                if (middle_fits(glob, text))
-                    visit(glob->value, context);
-        }
+        for (const struct trie *tail = head->value; tail; tail = trie_descend(tail, &back))
+            if (tail->value)
+                try_bucket(tail->value, (struct span){front.at, back.left}, &visit);
     }
 }

@@ -7,7 +7,8 @@
 /* Any number of patterns. Starts zeroed.
  *
  * A pattern is filed under the plain text that it starts with, then under the plain text that it
- * ends with. So a look-up tries only the patterns whose two ends already fit. */
+ * ends with, then under the longest plain text between its stars. So a look-up tries only the
+ * patterns of which that much already fits. */
 struct glob_index {
     struct trie heads;
 };
@@ -18,6 +19,7 @@ void **glob_index_slot(struct glob_index *index, struct arena *arena, const char
 
 typedef void glob_visitor(const void *value, void *context);
 
-/* Visits the value of each pattern that matches, in no order. A NUL follows the text. */
-void glob_index_visit(const struct glob_index *index, struct span text, glob_visitor *visit,
+/* Visits the value of each pattern that matches, in no order and perhaps more than once. A NUL
+ * follows the text. */
+void glob_index_visit(const struct glob_index *index, struct span text, glob_visitor *visitor,
                       void *context);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define OFFSET(member) offsetof(struct section, member)
-#define SIZE(member) sizeof(((struct section *)NULL)->member)
+#define SIZE(member) sizeof(__typeof__(((struct section *)NULL)->member))
 #define FIELD(member) .offset = OFFSET(member), .size = SIZE(member)
 #define SETTING(member) FIELD(settings.member)
 /* For a key that sets two neighbours. */

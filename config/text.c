@@ -62,7 +62,7 @@ bool text_is_token(const char *text, const char *extra)
 {
     for (const char *c = text; *c; c++) {
         bool letter = (*c | 0x20) >= 'a' && (*c | 0x20) <= 'z';
-        if (!letter && (*c < '0' || *c > '9') && !strchr("-_.", *c) && !strchr(extra, *c))
+        if (!letter && (*c < '0' || *c > '9') && !strchr("-_", *c) && !strchr(extra, *c))
             return false;
     }
     return *text;

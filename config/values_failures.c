@@ -110,7 +110,7 @@ static void move_header(const struct assignment *to, char *text)
         *glob = '\0';
         glob = text_unquote(text_trim(glob + 1));
     }
-    if (text_is_token(text_trim(name), ""))
+    if (text_is_token(text_trim(name), "."))
         add_move(to, MOVE_HEADER, range, name, glob && *glob ? glob : NULL);
     else
         value_refuse(to, name, "is not a header name; write STATUS NAME or STATUS NAME: GLOB");

@@ -36,7 +36,7 @@ static const char *check_path(const char *item)
 static const char *check_item(enum key_type type, char *item)
 {
     if (type == TYPE_HEADER_NAMES)
-        return text_is_token(item, "") ? NULL : "is not a header name";
+        return text_is_token(item, ".") ? NULL : "is not a header name";
     const char *cause = check_glob(item);
     if (cause)
         return cause;

@@ -48,7 +48,9 @@ static size_t scheme_length(const char *url)
 static bool find_scheme(struct span name, enum scheme *scheme)
 {
     for (enum scheme each = SCHEME_HTTP; each <= SCHEME_FTPS; each++) {
-        if (name.length == schemes[each].length && span_is_word(name, schemes[each].name)) {
+        if (name.length == schemes[each].length &&
+            (memcmp(name.data, schemes[each].name, name.length) == 0 ||
+             span_is_word(name, schemes[each].name))) {
             *scheme = each;
             return true;
         }
@@ -76,14 +78,26 @@ static char *write_decimal(char *out, unsigned number)
     return end;
 }
 
+/* False for most names, and for four decimal parts, which need no slow inet_aton. */
+static bool may_be_odd_ipv4(const char *host)
+{
+    for (int parts = 1;; parts++) {
+        if (!is_digit(*host))
+            return false;
+        if (*host == '0' && host[1] && host[1] != '.')
+            return true;
+        while (is_digit(*host))
+            host++;
+        if (*host++ != '.')
+            return parts < 4;
+    }
+}
+
 /* Turns 0x7f.1 and its kin into dotted decimal, and returns the new length. */
 static size_t normalise_ipv4(char *host, size_t length)
 {
-    if (!is_digit(host[0]))
-        return length;
     struct in_addr address;
     int saved_errno = errno;
-    host[length] = '\0';
     bool numeric = inet_aton(host, &address);
     errno = saved_errno;
     if (!numeric)
@@ -96,35 +110,38 @@ static size_t normalise_ipv4(char *host, size_t length)
     return (size_t)(end - host) - 1;
 }
 
-/* What a byte of a host name becomes, or 0 if libcurl refuses it. */
+/* What each byte from '-' to '~' becomes in a host name, or a space if libcurl refuses it. */
+static const char name_bytes[] = "-. 0123456789       abcdefghijklmnopqrstuvwxyz    _ "
+                                 "abcdefghijklmnopqrstuvwxyz | ~";
+
 static char name_byte(char c)
 {
-    if ((c >= 'a' && c <= 'z') || is_digit(c) || c == '.' || c == '-')
-        return c;
-    if (c >= 'A' && c <= 'Z')
-        return (char)(c | 0x20);
-    if (c == '_' || c == '~' || c == '|' || (unsigned char)c >= 0x80)
-        return c;
-    return 0;
+    size_t index = (size_t)((unsigned char)c - '-');
+    if (index < sizeof name_bytes - 1)
+        return name_bytes[index];
+    return (char)(c & 0x80 ? c : ' ');
 }
 
 /* These two write the host's one spelling and return its length, or 0 for a bad host. */
 static size_t read_name(struct span name, char *host)
 {
     size_t length = 0;
-    for (size_t i = 0; i < name.length; i++) {
-        char c = name.data[i];
-        if (c == '%' && i + 2 < name.length) {
-            int high = hex_value(name.data[++i]);
-            int low = hex_value(name.data[++i]);
-            c = (char)(high < 0 || low < 0 ? 0 : high * 16 + low);
+    for (const char *at = name.data, *end = at + name.length; at < end; at++) {
+        char c = name_byte(*at);
+        if (c == ' ') {
+            if (*at != '%' || end - at < 3 || hex_value(at[1]) < 0 || hex_value(at[2]) < 0)
+                return 0;
+            c = name_byte((char)(hex_value(at[1]) * 16 + hex_value(at[2])));
+            at += 2;
+            if (c == ' ')
+                return 0;
         }
-        c = name_byte(c);
-        if (!c || length == MAX_HOST_BYTES)
-            return 0;
         host[length++] = c;
+        if (length > MAX_HOST_BYTES)
+            return 0;
     }
-    return length ? normalise_ipv4(host, length) : 0;
+    host[length] = '\0';
+    return may_be_odd_ipv4(host) ? normalise_ipv4(host, length) : length;
 }
 
 static size_t read_ipv6(struct span bracketed, char *host)

@@ -106,6 +106,7 @@ Test(config_faults, a_matcher_that_could_never_match_is_refused)
         {"path = /users/{id}", "braces"},
         {"path = /find?q=*", "query"},
         {"method = GET|PUT", "method"},
+        {"method = POST.", "method"},
         {"program = /usr/bin/curl", "base name"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

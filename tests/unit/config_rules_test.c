@@ -111,16 +111,19 @@ static const char *line_of(const char *key, const char *first, const char *secon
     return first ? text_of("%s = %s %s\n", key, first, second ? second : "") : "";
 }
 
-static const char *draw_rule(struct drawn_rule *rule)
+/* Rules that are `alike` have no host, and paths with a star at both ends. */
+static const char *draw_rule(struct drawn_rule *rule, bool alike)
 {
+    static const char *const starts[] = {"/", "/", "*"};
     *rule = (struct drawn_rule){.method = draw_below(3) ? NULL : "PUT"};
-    unsigned hosts = draw_below(8) ? 1 + draw_below(2) : 0;
+    unsigned hosts = !alike && draw_below(8) ? 1 + draw_below(2) : 0;
     for (unsigned i = 0; i < hosts; i++) {
         const char *name = draw_text("", true);
         rule->hosts[i] = text_of("%s%s", name, draw_below(4) ? "" : ":81");
     }
     for (unsigned i = 0, paths = hosts ? draw_below(3) : 1; i < paths; i++)
-        rule->paths[i] = draw_text(draw_below(3) ? "/" : "*", true);
+        rule->paths[i] =
+            text_of("%s%s", draw_text(alike ? "*" : DRAW(starts), true), alike ? "*" : "");
     return text_of("%s%s%s", line_of("host", rule->hosts[0], rule->hosts[1]),
                    line_of("path", rule->paths[0], rule->paths[1]),
                    line_of("method", rule->method, NULL));
@@ -152,7 +155,7 @@ Test(config_rules, the_index_agrees_with_trying_each_rule_in_turn)
         unsigned count = 1 + draw_below(COUNT_OF(rules));
         const char *text = "";
         for (unsigned i = 0; i < count; i++)
-            text = text_of("%s[r%u]\n%s", text, i, draw_rule(&rules[i]));
+            text = text_of("%s[r%u]\n%s", text, i, draw_rule(&rules[i], round % 4 == 0));
         const struct config *config = load_good(text);
         for (int request = 0; request < 100; request++)
             matched += check_drawn_request(config, rules, count);

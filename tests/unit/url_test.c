@@ -1,6 +1,7 @@
 #include "shim/policy/url.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <curl/curl.h>
 #include <string.h>
 
@@ -72,6 +73,15 @@ Test(url, bad_urls_and_other_schemes_have_no_origin)
                                        "http://a:99999999999999999999999"};
     for (size_t i = 0; i < COUNT_OF(urls); i++)
         must_str(read_url(urls[i], NULL, 0), "");
+}
+
+Test(url, a_host_name_may_hold_only_some_bytes)
+{
+    for (int byte = 1; byte < 256; byte++) {
+        bool allowed = isalnum(byte) || strchr("-._~|", byte) || byte >= 0x80;
+        must_str(read_url(text_of("http://a%%%02xb", byte), NULL, 0),
+                 allowed ? text_of("http://a%cb:80/", tolower(byte)) : "");
+    }
 }
 
 Test(url, the_longest_host_fits)
