@@ -65,7 +65,7 @@ static struct relro relro_of(const struct layout *layout)
             continue;
         uintptr_t first = layout->base + segment->p_vaddr;
         uintptr_t start = first & page_mask, end = (first + segment->p_memsz) & page_mask;
-        return (struct relro){(char *)start, end - start, false}; // NOLINT(*-no-int-to-ptr)
+        return (struct relro){(char *)start, end - start, false};
     }
     return (struct relro){0};
 }
@@ -113,12 +113,12 @@ static bool patch_object(const struct plan *plan, const struct link_map *map, en
 }
 
 /* The libraries that a dlopen brings in follow the module in the list. */
-static bool came_with(const struct link_map *module, const struct link_map *map)
+static bool came_with(const struct link_map *module, const struct link_map *later)
 {
-    for (const struct link_map *earlier = module; earlier != map; earlier = earlier->l_next)
-        if (map_needs(earlier, map))
+    for (const struct link_map *map = module; map != later; map = map->l_next)
+        if (map_needs(map, later))
             return true;
-    return map == module;
+    return later == module;
 }
 
 static bool patch_all(const struct plan *plan, enum stage stage)

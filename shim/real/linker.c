@@ -121,7 +121,7 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     }
     if ((uintptr_t)search->address < start || (uintptr_t)search->address >= end)
         return 0;
-    search->map = map_with_dynamic((const void *)dynamic); // NOLINT(performance-no-int-to-ptr)
+    search->map = map_with_dynamic((const void *)dynamic);
     search->layout =
         (struct layout){start, end - start, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum};
     return 1;

@@ -48,7 +48,7 @@ EARLY static Elf64_Word name_sysv_hash(const char *name)
 
 EARLY static void *at_offset(const struct link_map *map, Elf64_Addr offset)
 {
-    return (void *)(map->l_addr + offset); // NOLINT(performance-no-int-to-ptr)
+    return (void *)(map->l_addr + offset);
 }
 
 /* glibc turns these entries from offsets into addresses, but not the vDSO's; musl leaves them all.
