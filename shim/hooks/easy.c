@@ -24,14 +24,13 @@ HOOK CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
 {
     va_list arguments;
     va_start(arguments, option);
-    const union option_value value = option_value_take((int)option, &arguments);
+    const union option_value value = {.pointer = va_arg(arguments, void *)};
     va_end(arguments);
 
     struct handle *handle = handle_find(easy);
     if (handle)
         return handle_setopt(handle, option, value);
-    const struct libcurl *libcurl = libcurl_for_caller(CALLER);
-    return libcurl ? OPTION_PASS(libcurl->easy_setopt, easy, option, value) : CURLE_FAILED_INIT;
+    return PASS(easy_setopt, CURLE_FAILED_INIT, easy, option, value.pointer);
 }
 
 HOOK CURLcode curl_easy_perform(CURL *easy)

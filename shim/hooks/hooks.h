@@ -1,6 +1,8 @@
 /* What the exported entry points share. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "shim/real/libcurl.h"
 
 #define HOOK __attribute__((visibility("default")))

@@ -36,14 +36,13 @@ HOOK CURLMcode curl_multi_setopt(CURLM *real, CURLMoption option, ...)
 {
     va_list arguments;
     va_start(arguments, option);
-    const union option_value value = option_value_take((int)option, &arguments);
+    const union option_value value = {.pointer = va_arg(arguments, void *)};
     va_end(arguments);
 
     struct multi *multi = multi_find(real);
     if (multi)
         return multi_setopt(multi, option, value);
-    const struct libcurl *libcurl = libcurl_for_caller(CALLER);
-    return libcurl ? OPTION_PASS(libcurl->multi_setopt, real, option, value) : CURLM_BAD_HANDLE;
+    return PASS(multi_setopt, CURLM_BAD_HANDLE, real, option, value.pointer);
 }
 
 HOOK CURLMcode curl_multi_add_handle(CURLM *real, CURL *easy)

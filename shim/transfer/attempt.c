@@ -27,6 +27,8 @@ void attempt_prepare_first(struct handle *handle)
     unsigned groups = (GROUP_OUTPUT & ~handle->overlaid) | groups_for_rule(settings);
     if (options->echo_headers && !route_is_ftp(&handle->route))
         groups |= GROUP_ECHO;
+    else if (handle->libcurl->easy_nextheader) /* or the gate has to copy the headers */
+        handle->gate.reply.shortcut = SHORTCUT_STATUS;
     overlay_apply(handle, groups);
 
     if (settings->inject_key && settings->mode == MODE_ENFORCE)

@@ -145,7 +145,7 @@ void call_options_changed(struct handle *handle, unsigned groups)
         wanted |= GROUP_SEEK;
     overlay_apply(handle, groups & wanted);
     if (groups & GROUP_ECHO)
-        handle->gate.reply.plain_headers = false;
+        handle->gate.reply.shortcut = SHORTCUT_NONE;
     if (groups & GROUP_PROGRESS)
         multi_review(handle);
 }
@@ -233,15 +233,19 @@ static enum step follow_verdict(struct handle *handle, CURLcode code)
     return finish_as(handle, call->doubt_code, call->doubt_text);
 }
 
+static void note_recovery(struct handle *handle)
+{
+    account_return_token(&handle->route.account);
+    report(handle, EVENT_RECOVERED);
+    handle->stand_in.recovered = true;
+}
+
 static enum step succeed(struct handle *handle)
 {
-    if (handle->call.attempts == 1) {
+    if (handle->call.attempts == 1)
         account_credit_success(&handle->route.account);
-    } else {
-        account_return_token(&handle->route.account);
-        report(handle, EVENT_RECOVERED);
-        handle->stand_in.recovered = true;
-    }
+    else
+        note_recovery(handle);
     if (handle->gate.reply.treatment == TREAT_HOLD) /* FTP's last word can be a harmless 4xx */
         return deliver(handle, CURLE_OK);
     return finish(handle, CURLE_OK);

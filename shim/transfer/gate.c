@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "shim/transfer/inlining.h"
 #include "shim/transfer/judge.h"
 #include "shim/transfer/output.h"
 #include "shim/transfer/release.h"
@@ -101,8 +102,6 @@ static void open_block(struct handle *handle, int status)
     /* A resume needs the validators, which newer libcurl keeps by itself. */
     reply->copying =
         reply->treatment == TREAT_PASS && (status >= 300 || !handle->libcurl->easy_nextheader);
-    reply->plain_headers =
-        reply->treatment == TREAT_PASS && !reply->copying && !(handle->overlaid & GROUP_ECHO);
 }
 
 static bool ends_block(const char *data, size_t length)
@@ -159,7 +158,7 @@ static enum flow take_block_lines(struct handle *handle, struct span lines)
         flow = vet_lines(handle, lines, last);
     }
     if (flow == FLOW_ON && last) {
-        reply->in_block = reply->plain_headers = false;
+        reply->in_block = false;
         call_note_reply(handle);
     }
     return flow;
@@ -229,9 +228,10 @@ static size_t length_to_end_of_block(const char *data, size_t length)
 }
 
 /* After a pause, older libcurl hands over many lines at once, even of several blocks. */
-static size_t take_piece(struct handle *handle, const char *data, size_t length)
+OUT_OF_LINE static size_t take_piece(struct handle *handle, const char *data, size_t length)
 {
     struct reply *reply = &handle->gate.reply;
+    reply->shortcut = SHORTCUT_NONE;
     if (handle->call.phase == PHASE_IDLE)
         return output_header(handle, data, length);
 
@@ -249,13 +249,39 @@ static size_t take_piece(struct handle *handle, const char *data, size_t length)
     return length;
 }
 
+static bool is_amid_block(const char *data, size_t length)
+{
+    return length > 2 && data[length - 2] != '\n' && data[length - 3] != '\n';
+}
+
+OUT_OF_LINE static size_t take_first_piece(struct handle *handle, const char *data, size_t length)
+{
+    struct reply *reply = &handle->gate.reply;
+    const int status = status_line_parse((struct span){data, length});
+    if (status < 200 || status >= 300 || !is_amid_block(data, length))
+        return take_piece(handle, data, length);
+    reply->status = status;
+    reply->in_block = true;
+    reply->shortcut = SHORTCUT_HEADERS;
+    return output_header(handle, data, length);
+}
+
 size_t gate_on_header(char *data, size_t size, size_t count, void *user)
 {
     struct handle *handle = user;
+    struct reply *reply = &handle->gate.reply;
     const size_t length = size * count;
-    if (handle->gate.reply.plain_headers && length > 2 && !ends_block(data, length))
-        return output_header(handle, data, length);
-    return take_piece(handle, data, length);
+    if (reply->shortcut == SHORTCUT_HEADERS) {
+        if (is_amid_block(data, length))
+            return output_header(handle, data, length);
+        if (length == 2 && data[0] == '\r') {
+            reply->in_block = false;
+            reply->shortcut = SHORTCUT_BODY;
+            return output_header(handle, data, length);
+        }
+    }
+    return reply->shortcut == SHORTCUT_STATUS ? take_first_piece(handle, data, length)
+                                              : take_piece(handle, data, length);
 }
 
 static enum flow hold_body(struct handle *handle, const char *data, size_t length)
@@ -283,6 +309,7 @@ static enum flow drain_body(struct handle *handle, size_t length)
 
 static size_t pass_body(struct handle *handle, const char *data, size_t length)
 {
+    handle->gate.reply.body_began = true;
     const size_t answer = output_body(handle, data, length);
     if (answer == length)
         handle->call.delivered_bytes += (int64_t)length;
@@ -300,7 +327,7 @@ static size_t pass_observed_body(struct handle *handle, const char *data, size_t
     return answer;
 }
 
-static size_t take_body(struct handle *handle, const char *data, size_t length)
+OUT_OF_LINE static size_t take_body(struct handle *handle, const char *data, size_t length)
 {
     struct reply *reply = &handle->gate.reply;
     if (handle->call.phase == PHASE_IDLE)
@@ -328,14 +355,14 @@ static size_t take_body(struct handle *handle, const char *data, size_t length)
     }
     if (reply->status >= 400 && !handle->call.attempt.judged)
         return pass_observed_body(handle, data, length);
-    reply->plain_body = true;
+    reply->shortcut = SHORTCUT_BODY;
     return pass_body(handle, data, length);
 }
 
 size_t gate_on_write(char *data, size_t size, size_t count, void *user)
 {
     struct handle *handle = user;
-    if (handle->gate.reply.plain_body)
+    if (handle->gate.reply.shortcut == SHORTCUT_BODY)
         return pass_body(handle, data, size * count);
     return take_body(handle, data, size * count);
 }

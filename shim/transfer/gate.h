@@ -16,10 +16,12 @@ enum treatment {
 
 enum flow { FLOW_ON, FLOW_PAUSE, FLOW_STOP };
 
+/* What can be passed on with hardly a look, as all of a plain success is. */
+enum shortcut { SHORTCUT_NONE, SHORTCUT_STATUS, SHORTCUT_HEADERS, SHORTCUT_BODY };
+
 /* The current attempt's latest header block and its body. */
 struct reply {
-    bool plain_headers; /* the next line needs no look, unless it ends the block */
-    bool plain_body;    /* nor does the next piece of body */
+    enum shortcut shortcut;
     bool in_block;
     bool body_began;
     bool copying;   /* passing lines are copied to `block` too */

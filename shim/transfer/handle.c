@@ -98,10 +98,14 @@ struct handle *handle_adopt_copy(const struct handle *original, CURL *copy)
 
 CURLcode handle_setopt(struct handle *handle, CURLoption option, union option_value value)
 {
-    if (options_note_output(&handle->options, option, value) && handle->overlaid & GROUP_OUTPUT)
+    /* The gate goes in at once, rather than replacing the program's callbacks a moment later. */
+    if (options_note_output(&handle->options, option, value)) {
+        if (!(handle->overlaid & GROUP_OUTPUT))
+            overlay_apply(handle, GROUP_OUTPUT);
         return CURLE_OK;
+    }
 
-    const CURLcode code = OPTION_PASS(handle->libcurl->easy_setopt, handle->easy, option, value);
+    const CURLcode code = handle->libcurl->easy_setopt(handle->easy, option, value.pointer);
     if (code != CURLE_OK)
         return code;
     const unsigned groups = options_note(handle, option, value);

@@ -123,6 +123,6 @@ CURLMcode multi_setopt(struct multi *multi, CURLMoption option, union option_val
     case CURLMOPT_NOTIFYDATA:
         return keep_data(multi, option, &multi->notify_data, value.pointer);
     default:
-        return OPTION_PASS(multi->libcurl->multi_setopt, multi->real, option, value);
+        return multi->libcurl->multi_setopt(multi->real, option, value.pointer);
     }
 }

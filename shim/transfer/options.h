@@ -2,8 +2,6 @@
  * that reads one back. */
 #pragma once
 
-#include <stdarg.h>
-
 #include "shim/real/libcurl.h"
 #include "shim/transfer/buffer.h"
 
@@ -14,25 +12,9 @@ union option_value {
     curl_off_t offset;
 };
 
-/* An option's number gives the type of its argument, for easy and multi handles alike. */
-static inline union option_value option_value_take(int option, va_list *arguments)
-{
-    if (option < CURLOPTTYPE_OBJECTPOINT)
-        return (union option_value){.number = va_arg(*arguments, long)};
-    if (option / 10000 == CURLOPTTYPE_FUNCTIONPOINT / 10000)
-        return (union option_value){.function = va_arg(*arguments, void (*)(void))};
-    if (option / 10000 == CURLOPTTYPE_OFF_T / 10000)
-        return (union option_value){.offset = va_arg(*arguments, curl_off_t)};
-    return (union option_value){.pointer = va_arg(*arguments, void *)};
-}
-
-/* Calls either setopt with the argument in the type that it came in. */
-#define OPTION_PASS(setopt, handle, option, value)                                                 \
-    ((int)(option) < CURLOPTTYPE_OBJECTPOINT ? (setopt)(handle, option, (value).number)            \
-     : (option) / 10000 == CURLOPTTYPE_FUNCTIONPOINT / 10000                                       \
-         ? (setopt)(handle, option, (value).function)                                              \
-     : (option) / 10000 == CURLOPTTYPE_OFF_T / 10000 ? (setopt)(handle, option, (value).offset)    \
-                                                     : (setopt)(handle, option, (value).pointer))
+/* Every type of argument is one word, passed alike, so setopt can take and pass it as a pointer. */
+_Static_assert(sizeof(union option_value) == sizeof(void *) && sizeof(long) == sizeof(void *),
+               "redial needs a 64-bit target");
 
 /* Options that redial replaces together, as bits. */
 enum option_group {

@@ -6,6 +6,7 @@
 enum {
     /* From here on the timer is set even if the name never resolved. */
     PRETRANSFER_ALWAYS_SET_SINCE = 0x081500,
+    OLD_PEER_FAILED_VERIFICATION = 51,
     QUIC_CONNECT_ERROR = 96,
     PROXY_ERROR = 97,
 };
@@ -74,7 +75,18 @@ static bool may_precede_sending(CURLcode code)
     case CURLE_COULDNT_CONNECT:
     case CURLE_OPERATION_TIMEDOUT:
     case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_URL_MALFORMAT:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_INTERFACE_FAILED:
     case CURLE_PEER_FAILED_VERIFICATION:
+    case OLD_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CERTPROBLEM:
+    case CURLE_SSL_CIPHER:
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_SSL_CRL_BADFILE:
+    case CURLE_SSL_ISSUER_ERROR:
+    case CURLE_SSL_PINNEDPUBKEYNOTMATCH:
+    case CURLE_SSL_INVALIDCERTSTATUS:
     case QUIC_CONNECT_ERROR:
     case PROXY_ERROR:
         return true;
