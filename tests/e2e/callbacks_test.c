@@ -121,7 +121,8 @@ TransferScenario(pausing, in_a_body_that_was_held_to_be_searched,
 TransferScenario(pausing, in_an_interim_head_that_a_failure_follows)
 {
     const char *hints = "HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n";
-    client = client_new(SERVE(STEP(.raw = text_of("%s" BUSY_503_HEAD "busy", hints)), OK_200)->url);
+    const char *failure = "HTTP/1.1 503 Status\r\nContent-Length: 0\r\n\r\n";
+    client = client_new(SERVE(STEP(.raw = text_of("%s%s", hints, failure)), OK_200)->url);
     must_int(perform_pausing_at("Link"), CURLE_OK);
     must_have(text_of("%s" OK_200_HEAD, hints), "ok");
 }

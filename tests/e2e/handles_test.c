@@ -106,6 +106,7 @@ TransferScenario(handles, a_share_keeps_its_connection_and_cookies)
     struct client *clients[] = {client_new(server->url), client_new(server->url)};
     for (size_t i = 0; i < COUNT_OF(clients); i++) {
         SET(clients[i], SHARE, share);
+        SET(clients[i], COOKIEFILE, "");
         must_int(client_perform(clients[i]), CURLE_OK);
     }
     must_str(clients[1]->body.data, "ok");
