@@ -54,6 +54,8 @@ static CURLcode perform_pausing_at(const char *text)
         loop_turn(loop, PATIENCE_MS);
     loop_run_for(loop, 30);
     unpause();
+    if (!libcurl_at_least(7, 68))
+        loop->timer_due_ms = 0; /* it forgets to call the timer callback */
     loop_run(loop);
     return loop_result(loop, client->easy);
 }

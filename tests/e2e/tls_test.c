@@ -159,6 +159,8 @@ static int accept_push(CURL *parent, CURL *easy, size_t count, struct curl_pushh
 
 LoopScenario(http2, a_pushed_reply_passes_through)
 {
+    if (libcurl_at_least(7, 88) && !libcurl_at_least(8, 0))
+        skip_test("libcurl 7.88 itself never completes a push");
     struct server *server = SERVE_WITH(.pick = page_with_a_push);
     struct client *page = trusting(nghttpx_start(server->port), "/");
     static struct client pushed = {.body.data = "", .headers.data = ""};

@@ -31,10 +31,10 @@ struct loop {
     int turns;
     const struct completion *completions; /* every CURLMSG_DONE so far, in order */
     size_t completion_count;
+    int64_t timer_due_ms; /* as the timer callback set it; -1: none */
     /* The rest is the loop's own. */
     struct bytes messages;
     bool added;
-    int64_t timer_due_ms; /* -1: none */
     struct pollfd sockets[LOOP_MAX_SOCKETS];
     nfds_t socket_count;
 };
