@@ -20,13 +20,11 @@ HOOK CURL *curl_easy_init(void)
     return libcurl_contains(libcurl, CALLER) ? libcurl->easy_init() : hook_easy_init(libcurl);
 }
 
-HOOK CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
-{
-    va_list arguments;
-    va_start(arguments, option);
-    const union option_value value = {.pointer = va_arg(arguments, void *)};
-    va_end(arguments);
+CURLcode easy_setopt(CURL *easy, CURLoption option, union option_value value) VARIADIC(easy_setopt);
+CURLcode easy_getinfo(CURL *easy, CURLINFO info, void *answer) VARIADIC(easy_getinfo);
 
+HOOK CURLcode easy_setopt(CURL *easy, CURLoption option, union option_value value)
+{
     struct handle *handle = handle_find(easy);
     if (handle)
         return handle_setopt(handle, option, value);
@@ -39,13 +37,8 @@ HOOK CURLcode curl_easy_perform(CURL *easy)
     return handle ? easy_perform(handle) : PASS(easy_perform, CURLE_FAILED_INIT, easy);
 }
 
-HOOK CURLcode curl_easy_getinfo(CURL *easy, CURLINFO info, ...)
+HOOK CURLcode easy_getinfo(CURL *easy, CURLINFO info, void *answer)
 {
-    va_list arguments;
-    va_start(arguments, info);
-    void *answer = va_arg(arguments, void *);
-    va_end(arguments);
-
     const struct handle *handle = handle_find(easy);
     if (!handle)
         return PASS(easy_getinfo, CURLE_FAILED_INIT, easy, info, answer);

@@ -1,12 +1,14 @@
 /* What the exported entry points share. */
 #pragma once
 
-#include <stdarg.h>
-
 #include "shim/real/libcurl.h"
 
 #define HOOK __attribute__((visibility("default")))
 #define CALLER __builtin_return_address(0)
+
+/* Exports a function of three words as one of libcurl's variadic ones. Linux passes both alike on
+ * x86-64 and aarch64, and a va_list would cost more than the rest of the hook. */
+#define VARIADIC(name) __asm__("curl_" #name)
 
 /* The libcurl of a handle that may be unknown. */
 #define LIBCURL_OF(known) ((known) ? (known)->libcurl : libcurl_for_caller(CALLER))

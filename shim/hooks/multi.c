@@ -32,13 +32,10 @@ HOOK CURLM *curl_multi_init(void)
     return libcurl_contains(libcurl, CALLER) ? libcurl->multi_init() : multi_init(libcurl);
 }
 
-HOOK CURLMcode curl_multi_setopt(CURLM *real, CURLMoption option, ...)
-{
-    va_list arguments;
-    va_start(arguments, option);
-    const union option_value value = {.pointer = va_arg(arguments, void *)};
-    va_end(arguments);
+CURLMcode setopt(CURLM *real, CURLMoption option, union option_value value) VARIADIC(multi_setopt);
 
+HOOK CURLMcode setopt(CURLM *real, CURLMoption option, union option_value value)
+{
     struct multi *multi = multi_find(real);
     if (multi)
         return multi_setopt(multi, option, value);

@@ -97,9 +97,9 @@ int status_line_parse(struct span line)
     size_t at = strlen("HTTP/2");
     if (line.data[at] == '.' && is_digit(line.data[at + 1]))
         at += 2;
-    if (!is_space(line.data[at]))
+    if (!is_space(line.data[at++]))
         return 0;
-    while (at < line.length && is_space(line.data[at]))
+    while (at < line.length && !is_digit(line.data[at]) && is_space(line.data[at]))
         at++;
 
     const char *code = line.data + at;

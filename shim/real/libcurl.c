@@ -59,8 +59,11 @@ static void remember(const void *address, const struct binding *binding)
     atomic_store(&callers[atomic_fetch_add(&callers_added, 1) % CALLER_LIMIT], caller.word);
 }
 
-__attribute__((noinline)) static const struct libcurl *for_outside_caller(const void *caller)
+__attribute__((noinline)) static const struct libcurl *for_other_caller(const void *caller)
 {
+    const struct library *inside = library_containing(caller);
+    if (inside)
+        return &inside->global;
     const struct libcurl *known = recall(caller);
     if (known)
         return known;
@@ -75,8 +78,12 @@ __attribute__((noinline)) static const struct libcurl *for_outside_caller(const 
 
 const struct libcurl *libcurl_for_caller(const void *caller)
 {
-    const struct library *library = library_containing(caller);
-    return library ? &library->global : for_outside_caller(caller);
+    /* Short enough to inline: libcurl calls its own exports several times in each transfer. */
+    const struct library *first = &libraries[0];
+    if (atomic_load_explicit(&first->is_ready, memory_order_acquire) &&
+        layout_contains(&first->layout, caller))
+        return &first->global;
+    return for_other_caller(caller);
 }
 
 void libcurl_unload_begins(void)

@@ -254,7 +254,7 @@ static bool is_amid_block(const char *data, size_t length)
     return length > 2 && data[length - 2] != '\n' && data[length - 3] != '\n';
 }
 
-OUT_OF_LINE static size_t take_first_piece(struct handle *handle, const char *data, size_t length)
+OUT_OF_LINE FLATTEN static size_t take_first_piece(struct handle *handle, const char *data, size_t length)
 {
     struct reply *reply = &handle->gate.reply;
     const int status = status_line_parse((struct span){data, length});

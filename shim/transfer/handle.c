@@ -3,19 +3,13 @@
 #include <stdlib.h>
 
 #include "shim/transfer/overlay.h"
-#include "shim/transfer/registry.h"
 
 enum { SPARE_COUNT = 16, SPARE_BUFFER_BYTES = 1024 };
 
-static struct registry handles;
+struct registry handles;
 
 /* Many programs make a handle for each request. A spare brings its buffers and its route along. */
 static _Atomic(struct handle *) spares[SPARE_COUNT];
-
-struct handle *handle_find(const CURL *easy)
-{
-    return registry_find(&handles, easy);
-}
 
 static struct handle *take_spare(void)
 {

@@ -6,6 +6,7 @@
 #include "shim/transfer/gate.h"
 #include "shim/transfer/multi.h"
 #include "shim/transfer/options.h"
+#include "shim/transfer/registry.h"
 #include "shim/transfer/route.h"
 #include "shim/transfer/source.h"
 #include "shim/transfer/stand_in.h"
@@ -27,8 +28,13 @@ struct handle {
     struct member member;
 };
 
+extern struct registry handles;
+
 /* NULL for a handle that redial does not know, whose calls pass through. */
-struct handle *handle_find(const CURL *easy);
+ALWAYS_INLINE struct handle *handle_find(const CURL *easy)
+{
+    return registry_find(&handles, easy);
+}
 
 /* Starts to follow a handle that has default options. NULL if memory ran out. */
 struct handle *handle_create(const struct libcurl *libcurl, CURL *easy);

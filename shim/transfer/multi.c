@@ -4,15 +4,9 @@
 
 #include "shim/process/process.h"
 #include "shim/transfer/multi_callbacks.h"
-#include "shim/transfer/registry.h"
 #include "shim/transfer/roster.h"
 
-static struct registry multis;
-
-struct multi *multi_find(const CURLM *real)
-{
-    return registry_find(&multis, real);
-}
+struct registry multis;
 
 CURLM *multi_init(const struct libcurl *libcurl)
 {

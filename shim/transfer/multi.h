@@ -7,6 +7,7 @@
 #pragma once
 
 #include "shim/transfer/options.h"
+#include "shim/transfer/registry.h"
 #include "shim/transfer/timetable.h"
 
 /* Where a handle stands in its multi handle. Each is a list. */
@@ -61,8 +62,13 @@ struct multi {
     CURL *notifier;         /* the handle of its own that libcurl names in them */
 };
 
+extern struct registry multis;
+
 /* NULL for one that redial does not know, such as that inside curl_easy_perform. */
-struct multi *multi_find(const CURLM *real);
+ALWAYS_INLINE struct multi *multi_find(const CURLM *real)
+{
+    return registry_find(&multis, real);
+}
 
 /* Each stands in for the libcurl call of the same name. */
 CURLM *multi_init(const struct libcurl *libcurl);

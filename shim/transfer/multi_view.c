@@ -108,7 +108,7 @@ CURLMcode multi_get_offt(const struct multi *multi, CURLMinfo_offt info, curl_of
     else if (info == CURLMINFO_XFERS_RUNNING)
         *value += waiting_count;
     else if (info == CURLMINFO_XFERS_DONE)
-        *value += multi->detached_count - waiting_count;
+        *value += multi->stage_counts[STAGE_FINISHED] + multi->stage_counts[STAGE_UNREAD];
     else if (info == CURLMINFO_XFERS_ADDED)
         *value -= multi->retry_count;
     return CURLM_OK;

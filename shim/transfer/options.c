@@ -15,14 +15,14 @@ static size_t write_to_file(char *data, size_t size, size_t count, void *file)
 
 void options_reset(struct handle *handle)
 {
-    static const struct options defaults = {
+    if (handle->options.mime)
+        mime_release(handle->options.mime);
+    handle->options = (struct options){
         .write = write_to_file,
+        .write_data = stdout,
+        .read_data = stdin,
         .dns_cache_timeout_s = DEFAULT_DNS_CACHE_TIMEOUT_S,
     };
-    mime_release(handle->options.mime);
-    handle->options = defaults;
-    handle->options.write_data = stdout;
-    handle->options.read_data = stdin;
     for (int text = 0; text < TEXT_COUNT; text++)
         handle->texts[text].length = 0;
 }

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "shim/transfer/inlining.h"
+
 enum { REGISTRY_BUCKET_BITS = 12 };
 
 struct registry_entry {
@@ -23,14 +25,14 @@ struct registry {
     struct registry_entry buckets[1 << REGISTRY_BUCKET_BITS];
 };
 
-static inline struct registry_entry *registry_bucket(struct registry *registry, const void *key)
+ALWAYS_INLINE struct registry_entry *registry_bucket(struct registry *registry, const void *key)
 {
     const uint32_t golden_ratio = 0x9e3779b1;
-    const uint32_t hash = (uint32_t)((uintptr_t)key >> 4) * golden_ratio;
+    const uint32_t hash = (uint32_t)(uintptr_t)key * golden_ratio;
     return &registry->buckets[hash >> (32 - REGISTRY_BUCKET_BITS)];
 }
 
-static inline struct registry_entry *registry_entry_of(struct registry *registry, const void *key)
+ALWAYS_INLINE struct registry_entry *registry_entry_of(struct registry *registry, const void *key)
 {
     if (!key)
         return NULL;
@@ -43,7 +45,7 @@ static inline struct registry_entry *registry_entry_of(struct registry *registry
     return entry;
 }
 
-static inline void *registry_find(struct registry *registry, const void *key)
+ALWAYS_INLINE void *registry_find(struct registry *registry, const void *key)
 {
     const struct registry_entry *entry = registry_entry_of(registry, key);
     return entry ? entry->value : NULL;
