@@ -51,7 +51,7 @@ Scenario(support, ftp_faults_happen_once, .bare = true)
 
 Scenario(support, real_peers_speak_http2, .bare = true)
 {
-    need_libcurl(7, 68);
+    need_http2();
     const struct peer *peers[] = {nginx_start("return 200 ok;"),
                                   nghttpx_start(SERVE(OK_200)->port)};
     for (size_t i = 0; i < COUNT_OF(peers); i++) {

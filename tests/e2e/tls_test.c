@@ -4,7 +4,7 @@
 
 static struct client *trusting(const struct peer *peer, const char *path)
 {
-    need_libcurl(7, 68);
+    need_http2();
     struct client *client = client_new(text_of("%s%s", peer->url, path));
     SET(client, CAINFO, peer->certificate);
     SET(client, HTTP_VERSION, (long)CURL_HTTP_VERSION_2TLS);

@@ -39,6 +39,12 @@ void need_libcurl(unsigned major, unsigned minor)
         skip_test(text_of("needs libcurl %u.%u", major, minor));
 }
 
+void need_http2(void)
+{
+    if (!(curl_version_info(CURLVERSION_FIRST)->features & CURL_VERSION_HTTP2))
+        skip_test("needs a libcurl with HTTP/2");
+}
+
 void scenario_run(const struct scenario *scenario)
 {
     char self[PATH_MAX];

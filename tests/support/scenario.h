@@ -59,6 +59,7 @@ struct scenario {
 /* These end the test as skipped, in a scenario or a plain Test(). */
 __attribute__((noreturn)) void skip_test(const char *reason);
 void need_libcurl(unsigned major, unsigned minor);
+void need_http2(void);
 
 /* A test binary's main(): plays the scenario that it was started for, or else runs Criterion. */
 int scenario_main(int argc, char **argv);
