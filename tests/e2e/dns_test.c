@@ -30,6 +30,8 @@ TransferScenario(dns, a_second_failure_is_the_verdict, OWN_RESOLVER)
 
 Scenario(dns, a_proxys_name_is_retried_too, OWN_RESOLVER)
 {
+    if (libcurl_at_least(8, 16) && !libcurl_at_least(8, 17))
+        skip_test("libcurl 8.16 reports a proxy's name with the code for a host's");
     struct server *proxy = SERVE(OK_200);
     struct client *client = by_name("unused.test", proxy);
     SET(client, PROXY, text_of("http://fails-1.test:%d", proxy->port));

@@ -168,7 +168,7 @@ TransferScenario(proxies, a_plain_proxys_failure_is_retried)
 
 TransferScenario(proxies, an_accepted_connect_is_not_the_reply)
 {
-    need_libcurl(7, 68); /* 7.61 itself takes a tunnel that closes in silence for a success */
+    need_libcurl(7, 79); /* 7.68 itself takes a tunnel that closes in silence for a success */
     struct client *client = tunnelling(SERVE(TUNNEL), SERVE(DROP, BUSY_503, OK_200));
     must_int(client_perform(client), CURLE_OK);
     must_str(client->headers.data, TUNNEL_HEAD TUNNEL_HEAD OK_200_HEAD);
