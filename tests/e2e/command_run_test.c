@@ -6,7 +6,7 @@
 Test(command_usage, version_and_help_go_to_standard_output)
 {
     must_str(REDIAL("--version")->out.data, "redial " REDIAL_VERSION "\n");
-    const char *names[] = {"run", "check", "explain", "doctor"};
+    const char *names[] = {"run", "check", "explain", "doctor", "stats"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         must_contain(REDIAL("--help")->out.data, names[i]);
         struct child *help = REDIAL(names[i], "--help");
@@ -18,7 +18,7 @@ Test(command_usage, version_and_help_go_to_standard_output)
 Test(command_usage, the_manual_names_every_option_in_the_help)
 {
     const char *manual = shell(text_of("cat '%s'", source_path("docs/command.md")));
-    char *options = text_of("%s", shell(text_of("for name in run check explain doctor; do"
+    char *options = text_of("%s", shell(text_of("for name in run check explain doctor stats; do"
                                                 "  '%s' $name --help; "
                                                 "done | awk '/^  +-/ { print $1 }' | tr -d ,",
                                                 build_path("redial"))));

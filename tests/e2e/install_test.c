@@ -59,17 +59,17 @@ Test(install, a_musl_child_starts_and_can_load_modules)
     rig_write_text("module.c", "int answer(void) { return 42; }\n");
     rig_write_text("loads.c",
                    "#include <dlfcn.h>\n#include <stdio.h>\n"
-                   "int main(void) {\n"
+                   "int main(int argc, char **argv) {\n"
                    "    void *module = dlopen(\"./module.so\", RTLD_NOW);\n"
                    "    int (*answer)(void) = (int (*)(void))dlsym(module, \"answer\");\n"
                    "    printf(\"%d \", answer());\n"
                    "    printf(\"%d \", !dlsym(module, \"absent\") && dlerror());\n"
-                   "    printf(\"%d \", !!dlsym(RTLD_NEXT, \"curl_easy_init\"));\n"
+                   "    printf(\"%d \", !!dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD));\n"
                    "    printf(\"%d\\n\", dlclose(module));\n"
                    "}\n");
     shell("musl-gcc plain.c -o plain; musl-gcc loads.c -o loads;"
           "musl-gcc -shared -fPIC module.c -o module.so");
-    struct child *done = RUN("sh", "-c", "./plain && ./loads");
+    struct child *done = RUN("sh", "-c", "./plain && ./loads $LD_PRELOAD");
     must_str(done->err.data, "");
     /* The third figure shows that the library was really loaded. */
     must_str(done->out.data, "started\n42 1 1 0\n");

@@ -24,7 +24,7 @@ stage() {
 
 # Usage: dependency_headers FOLDER [HEADER...]
 # A build for another libc must see the dependencies' headers, but not those of this machine's libc.
-dependency_headers() {
+dependency_headers() (
     folder=$1
     shift
     mkdir -p "$folder"
@@ -32,11 +32,11 @@ dependency_headers() {
         found=$(echo "#include <$name>" | cc -M -x c - | tr ' ' '\n' | grep -m 1 "/$name\$")
         ln -sfn "${found%"$name"}${name%/*}" "$folder/${name%/*}"
     done
-}
+)
 
 # Usage: unpack_arm64 FOLDER PACKAGE..., with all that they depend on
 # Uses the machine's apt sources with lists of its own, so the machine gains no architecture.
-unpack_arm64() {
+unpack_arm64() (
     root=$1 apt=$1.apt
     shift
     mkdir -p "$apt/lists/partial" "$apt/archives/partial"
@@ -61,4 +61,4 @@ OPTIONS
     done
     mv "$root.new" "$root"
     rm -r "$apt"
-}
+)

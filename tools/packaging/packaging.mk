@@ -9,17 +9,22 @@ INSTALL_ENV = $(PACKAGING_ENV) DESTDIR=$(call quoted,$(DESTDIR)) PREFIX=$(call q
 	LIBDIR=$(call quoted,$(LIBDIR))
 PORTS := dist musl aarch64
 
-.PHONY: install uninstall deb test-packages $(PORTS)
+.PHONY: install uninstall deb deb-needs test-packages $(PORTS)
 install: all
 	@$(INSTALL_ENV) tools/packaging/install-files install
 
 uninstall:
 	@$(INSTALL_ENV) tools/packaging/install-files uninstall
 
-deb:
-	@tools/setup/install-missing build man deb
-	@$(MAKE) --no-print-directory all
+deb: all
 	@$(PACKAGING_ENV) tools/packaging/make-deb
+
+# Not a second make, which would race with this one in `make -j install deb`.
+ifneq ($(filter deb,$(MAKECMDGOALS)),)
+$(CORE_OBJECTS) $(SHIM_OBJECTS) $(TOOL_OBJECTS): | deb-needs
+endif
+deb-needs:
+	@tools/setup/install-missing build man deb
 
 $(PORTS):
 	@tools/setup/install-missing build $@ $(if $(filter dist,$@),man)

@@ -55,11 +55,15 @@ static struct request show_request(const struct question *question, const struct
                             .total_timeout_ms = question->timeout_ms};
 }
 
+/* By number, since older libcurl headers lack them. */
+enum { QUIC_CONNECT_ERROR = 96, PROXY_ERROR = 97 };
+
 static bool comes_before_sending(int code)
 {
     return code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_COULDNT_RESOLVE_HOST ||
            code == CURLE_COULDNT_CONNECT || code == CURLE_SSL_CONNECT_ERROR ||
-           code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_PROXY;
+           code == CURLE_PEER_FAILED_VERIFICATION || code == QUIC_CONNECT_ERROR ||
+           code == PROXY_ERROR;
 }
 
 static struct failure show_failure(const struct question *question, bool ftp)

@@ -5,8 +5,9 @@
 make_target musl
 cat >probe.c <<'SOURCE'
 #include <dlfcn.h>
-int main(void) { return !dlsym(dlopen(0, RTLD_NOW), "curl_easy_perform"); }
+int main(int argc, char **argv) { return !dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD); }
 SOURCE
 musl-gcc probe.c -o probe
-if ./probe; then exit 1; fi
-silently env LD_PRELOAD="$BUILD/musl/libredial.so" ./probe
+library=$BUILD/musl/libredial.so
+if ./probe "$library"; then exit 1; fi
+silently env LD_PRELOAD="$library" ./probe "$library"
