@@ -31,6 +31,6 @@ $(PORTS):
 	+@$(PACKAGING_ENV) MAKE='$(MAKE)' tools/packaging/make-$@
 
 test-packages:
-	@tools/setup/install-missing build demo man packages
+	@tools/setup/install-missing build demo man musl packages
 	@$(MAKE) --no-print-directory all $(FAULT_SERVER)
 	@$(PACKAGING_ENV) tools/packaging/checks/run $(ONLY)

@@ -10,6 +10,11 @@ must_retry "$@" -E LD_PRELOAD="$port/libredial.so" "$port/root/usr/bin/curl"
 "$@" "$port/redial" stats --prometheus | grep '^redial_recovered_total.* 1$'
 "$BUILD/redial" doctor "$port/root/usr/bin/curl" | grep 'another architecture, aarch64'
 
+musl=$port/root/usr/lib/aarch64-linux-musl
+aarch64-linux-gnu-gcc -nostdlib "$musl/Scrt1.o" "$SOURCE/tools/packaging/checks/loaded.c" \
+    -L"$musl" -lc -Wl,-dynamic-linker,/lib/ld-musl-aarch64.so.1 -o loaded-in-musl
+silently "$@" -E LD_PRELOAD="$port/libredial.so" ./loaded-in-musl "$port/libredial.so"
+
 # dlopen and dlsym are entered through assembly. A deep-bound module takes both.
 cat >module.c <<'SOURCE'
 #include <curl/curl.h>

@@ -6,6 +6,7 @@ make_target dist
 tar -xzf "$BUILD/$tarball.tar.gz"
 mv "$tarball" moved
 must_retry moved/bin/redial run curl
+must_load_in_musl "$PWD/moved/lib/redial/libredial.so"
 
 [ -d "$BUILD/dist/curl" ] ||
     micromamba create -q -y -p "$BUILD/dist/curl" --override-channels -c conda-forge curl

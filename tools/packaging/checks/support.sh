@@ -50,6 +50,12 @@ must_abort() {
     [ "$("$@" -q -s -d x "$url" 2>errors)" = busy ]
 }
 
+must_load_in_musl() {
+    musl-gcc "$SOURCE/tools/packaging/checks/loaded.c" -o loaded-in-musl
+    if ./loaded-in-musl "$1"; then return 1; fi
+    silently env LD_PRELOAD="$1" ./loaded-in-musl "$1"
+}
+
 # Usage: fresh_root FOLDER PACKAGE,..., of this machine's release and from its apt source
 fresh_root() {
     [ "$(id -u)" = 0 ] || exit 77
