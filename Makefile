@@ -4,6 +4,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 LTO ?= -flto=auto
+MACHINE := $(shell $(CC) -dumpmachine)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla
@@ -13,6 +14,8 @@ BASE_CFLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(WARNINGS)
 PRODUCT_CFLAGS = $(BASE_CFLAGS) -DREDIAL_VERSION='"$(VERSION)"' $(CPPFLAGS) $(CFLAGS) $(LTO) \
 	-U_FORTIFY_SOURCE -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec \
 	-fasynchronous-unwind-tables
+# libgcc's atomics import __getauxval, which would stop a musl child too.
+PRODUCT_CFLAGS += $(if $(filter aarch64%,$(MACHINE)),-mno-outline-atomics)
 INIH_LIBS ?= -l:libinih.a
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(wildcard $(1))))
