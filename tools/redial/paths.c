@@ -1,5 +1,6 @@
 #include "tools/redial/paths.h"
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +18,11 @@ const char *path_last_part(const char *path)
 
 char *path_of_tool(void)
 {
-    /* Unlike /proc/self/exe, this is there in a bare chroot too. */
-    return realpath((const char *)getauxval(AT_EXECFN), NULL);
+    /* Unlike /proc/self/exe, these are there in a bare chroot too. After "ld.so redial", the file
+     * that the kernel ran is the loader, and the first argument is the path that it was given. */
+    bool through_loader = getauxval(AT_BASE) == 0;
+    const char *executed = (const char *)getauxval(AT_EXECFN);
+    return realpath(through_loader ? program_invocation_name : executed, NULL);
 }
 
 char *path_beside(const char *file, const char *relative)

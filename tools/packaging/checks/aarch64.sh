@@ -12,7 +12,8 @@ must_retry "$@" -E LD_PRELOAD="$port/libredial.so" "$port/root/usr/bin/curl"
 
 musl=$port/root/usr/lib/aarch64-linux-musl
 aarch64-linux-gnu-gcc -nostdlib "$musl/Scrt1.o" "$SOURCE/tools/packaging/checks/loaded.c" \
-    -L"$musl" -lc -Wl,-dynamic-linker,/lib/ld-musl-aarch64.so.1 -o loaded-in-musl
+    -L"$port/root/lib/aarch64-linux-musl" -lc \
+    -Wl,-dynamic-linker,/lib/ld-musl-aarch64.so.1 -o loaded-in-musl
 silently "$@" -E LD_PRELOAD="$port/libredial.so" ./loaded-in-musl "$port/libredial.so"
 
 # dlopen and dlsym are entered through assembly. A deep-bound module takes both.

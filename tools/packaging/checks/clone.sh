@@ -3,7 +3,7 @@
 . "$SOURCE/tools/packaging/checks/support.sh"
 
 git clone -q "file://$SOURCE" clone
-make -s -C clone -j"$(nproc)" install deb PREFIX="$PWD/tree"
+make -s -C clone -j"$(nproc)" install deb BUILD=build PREFIX="$PWD/tree"
 dpkg-deb -x clone/build/redial_*.deb unpacked
 rm -rf clone
 must_retry tree/bin/redial run curl
