@@ -181,6 +181,34 @@ TransferScenario(bodies, libcurls_own_rewind_works_within_each_attempt)
     must_recover(client, server, 4);
 }
 
+TransferScenario(bodies, an_authentication_round_rewinds_within_each_attempt, .config = SMALL_LIMIT)
+{
+    struct step challenge = {.status = 401, .headers = "WWW-Authenticate: Basic realm=\"r\"\r\n"};
+    struct server *server = SERVE(challenge, BUSY_503, OK_200);
+    struct client *client = put_seekable(server, new_source(), BODY_BYTES);
+    SET(client, USERPWD, "user:password");
+    SET(client, HTTPAUTH, CURLAUTH_ANY);
+    must_recover(client, server, 3);
+}
+
+Scenario(bodies, a_rewind_left_over_from_a_redirect_does_not_move_the_start)
+{
+    need_libcurl(7, 71);
+    struct step dead_end = {
+        .status = 307, .headers = text_of("Location: http://127.0.0.1:%d\r\n", reserve_port())};
+    struct server *server = SERVE(dead_end, OK_200);
+    struct client *client = put(server, -1);
+    SET(client, READDATA, open_body_after("skipped"));
+    SET(client, FOLLOWLOCATION, 1L);
+    must_recover(client, server, 2);
+}
+
+Scenario(bodies, a_retry_survives_libcurls_own_resend_on_a_dead_connection)
+{
+    struct server *server = SERVE(BUSY_503, DROP, OK_200);
+    must_recover(put_source(server, new_source(), BODY_BYTES), server, 3);
+}
+
 static curlioerr restart_source(CURL *easy, int command, void *source)
 {
     (void)easy;

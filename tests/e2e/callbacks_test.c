@@ -119,6 +119,26 @@ TransferScenario(pausing, in_a_body_that_was_held_to_be_searched,
     must_have(NOT_FOUND_HEAD, "missing");
 }
 
+TransferScenario(pausing, in_held_lines_that_the_connection_cut_short,
+                 .config = FAST "attempts = 2\n")
+{
+    const char *part = "HTTP/1.1 503 Status\r\nA: 1\r\nB: 2\r\n";
+    client = client_new(SERVE(STEP(.raw = part, .fault = FAULT_CLOSE))->url);
+    perform_pausing_at("A: 1");
+    must_have(part, "");
+}
+
+TransferScenario(pausing, in_a_challenge_that_a_failure_follows)
+{
+    struct step challenge = {.status = 401, .headers = "WWW-Authenticate: Basic realm=\"r\"\r\n"};
+    client = client_new(SERVE(challenge, STEP(.status = 503), OK_200)->url);
+    SET(client, USERPWD, "user:password");
+    SET(client, HTTPAUTH, CURLAUTH_ANY);
+    must_int(perform_pausing_at("WWW-"), CURLE_OK);
+    must_lack(client->headers.data, "503");
+    must_str(client->body.data, "ok");
+}
+
 /* Older libcurl joins the lines that arrive during a pause into one call. */
 TransferScenario(pausing, in_an_interim_head_that_a_failure_follows)
 {

@@ -90,6 +90,59 @@ Scenario(mime, a_part_that_names_a_pipe_leaves_the_failure_whole, .config = SMAL
     must_not_replay(client, server);
 }
 
+static int frees;
+
+static void count_free(void *source)
+{
+    (void)source;
+    frees++;
+}
+
+Scenario(mime, a_part_is_freed_once_and_only_by_its_owner)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    struct client *client = client_new(server->url);
+    curl_mime *mime = curl_mime_init(client->easy);
+    curl_mime_data_cb(curl_mime_addpart(mime), BODY_BYTES, read_source, seek_source, count_free,
+                      new_source());
+    SET(client, MIMEPOST, mime);
+    client_header(client, "Idempotency-Key: 1");
+    must_recover(client, server, 2);
+    curl_easy_cleanup(client->easy);
+    must_int(frees, 0);
+    curl_mime_free(mime);
+    must_int(frees, 1);
+}
+
+TransferScenario(mime, a_duplicated_handle_sends_its_copy_again)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    curl_mimepart *part;
+    struct client *original = post_mime(server, &part), *copy = client_new(NULL);
+    curl_mime_data_cb(part, BODY_BYTES, read_source, seek_source, NULL, new_source());
+    SET(original, WRITEDATA, &copy->body);
+    curl_easy_cleanup(copy->easy);
+    copy->easy = curl_easy_duphandle(original->easy);
+    must_recover(copy, server, 2);
+}
+
+Scenario(mime, a_file_that_changed_in_the_wait_is_not_sent)
+{
+    struct server *server = SERVE(STEP(.status = 503, .headers = "Retry-After: 0.5\r\n"), OK_200);
+    curl_mimepart *part;
+    struct client *client = post_mime(server, &part);
+    curl_mime_filedata(part, rig_write_text("part", "pay 100"));
+    struct loop *loop = loop_new(DRIVER_WAIT);
+    loop_add(loop, client->easy);
+    wait_until((loop_turn(loop, 10), logged_count("retry")));
+    nap_ms(50);
+    rig_write_text("part", "pay 900");
+    loop_run(loop);
+    must_int(server_count(server), 1);
+    must(loop_result(loop, client->easy) != CURLE_OK || client_status(client) == 503);
+    must_str(logged("abort", "reason"), "not_replayable");
+}
+
 static struct client *post_form(const struct server *server, const struct curl_forms *fields)
 {
     struct curl_httppost *form = NULL, *last = NULL;

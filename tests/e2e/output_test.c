@@ -252,6 +252,29 @@ TransferScenario(output, a_delivered_head_is_never_repeated)
     must_str(logged("abort", "reason"), "delivered");
 }
 
+TransferScenario(output, a_head_that_went_nowhere_does_not_stop_a_retry)
+{
+    struct client *client =
+        client_new(SERVE(STEP(.body = "no", .fault = FAULT_CLOSE), OK_200)->url);
+    SET(client, HEADERFUNCTION, (curl_write_callback)NULL);
+    SET(client, HEADERDATA, NULL);
+    must_int(client_perform(client), CURLE_OK);
+    must_str(client->body.data, "ok");
+}
+
+Scenario(output, a_full_disk_is_the_programs_error)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    struct client *client = client_plain(server->url);
+    FILE *full = fopen("/dev/full", "we");
+    must(full);
+    setvbuf(full, NULL, _IONBF, 0);
+    SET(client, WRITEDATA, full);
+    must_int(client_perform(client), CURLE_WRITE_ERROR);
+    must_int(server_count(server), 2);
+    must_int(logged_count("abort"), 0);
+}
+
 TransferScenario(output, the_programs_own_write_error_is_passed_on)
 {
     struct server *server = SERVE(OK_200);
@@ -311,4 +334,13 @@ Test(output, a_good_reply_streams_live)
     const struct child *curl = START_WITH(ARGV("curl", "-qsN", SERVE(BUSY_503, stalled)->url));
     wait_until(child_output(curl).size);
     must_str(child_output(curl).data, "a");
+}
+
+Test(output, secrets_stay_out_of_the_log)
+{
+    int port = SERVE(BUSY_503)->port;
+    RUN_CURL("-H", "Idempotency-Key: SECRET", "-d", "SECRET",
+             text_of("http://SECRET:SECRET@127.0.0.1:%d/SECRET?SECRET#SECRET", port));
+    must_str(logged("abort", "reason"), "attempts");
+    must_lack(logged_text(), "SECRET");
 }

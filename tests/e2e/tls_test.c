@@ -137,6 +137,18 @@ TransferScenario(http2, a_long_error_body_is_cut)
     must_str(client->body.data, "ok");
 }
 
+TransferScenario(http2, an_upload_that_is_refused_half_way_is_replayed)
+{
+    struct server *server = SERVE(STEP(.status = 503, .body = "busy", .early = true), OK_200);
+    struct client *client = trusting(nghttpx_start(server->port), "/");
+    struct bytes body = pattern_bytes(1 << 20);
+    SET(client, UPLOAD, 1L);
+    SET(client, READDATA, fopen(rig_write("body", body.data, body.size), "re"));
+    must_int(client_perform(client), CURLE_OK);
+    must_str(client->body.data, "ok");
+    must(bytes_equal(server_request(server, 1)->body, body));
+}
+
 static struct step page_with_a_push(const struct received *request, void *unused)
 {
     (void)unused;

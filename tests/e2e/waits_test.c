@@ -5,8 +5,6 @@
 
 #include "tests/support/scenario.h"
 
-#define WAIT_20S STEP(.status = 503, .headers = "Retry-After: 20\r\n", .body = "busy")
-
 /* libcurl calls often while it works, so this counts only calls that came after a pause. */
 static int cancel_deep_in_the_wait(void)
 {
@@ -47,7 +45,7 @@ static void must_cancel(struct client *client, struct server *server)
 
 TransferScenario(waits, the_progress_callback_can_cancel)
 {
-    struct server *server = SERVE(WAIT_20S, OK_200);
+    struct server *server = SERVE(BUSY_FOR(20), OK_200);
     struct client *client = client_new(server->url);
     SET(client, XFERINFOFUNCTION, on_progress);
     must_cancel(client, server);
@@ -55,7 +53,7 @@ TransferScenario(waits, the_progress_callback_can_cancel)
 
 TransferScenario(waits, the_older_progress_callback_can_cancel)
 {
-    struct server *server = SERVE(WAIT_20S, OK_200);
+    struct server *server = SERVE(BUSY_FOR(20), OK_200);
     struct client *client = client_new(server->url);
     SET(client, PROGRESSFUNCTION, on_old_progress);
     must_cancel(client, server);
@@ -69,8 +67,7 @@ static int always_cancel(void *unused, curl_off_t a, curl_off_t b, curl_off_t c,
 
 TransferScenario(waits, a_disabled_progress_callback_is_not_called)
 {
-    struct client *client =
-        client_new(SERVE(STEP(.status = 503, .headers = "Retry-After: 0.2\r\n"), OK_200)->url);
+    struct client *client = client_new(SERVE(BUSY_FOR(0.2), OK_200)->url);
     SET(client, XFERINFOFUNCTION, always_cancel);
     must_int(client_perform(client), CURLE_OK);
 }
@@ -105,7 +102,7 @@ static void count_alarm(int number)
 
 TransferScenario(waits, a_handled_signal_does_not_end_one)
 {
-    struct server *server = SERVE(STEP(.status = 503, .headers = "Retry-After: 0.3\r\n"), OK_200);
+    struct server *server = SERVE(BUSY_FOR(0.3), OK_200);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = count_alarm}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 20000}, {0, 20000}}, NULL);
     struct client *client = client_new(server->url);
@@ -119,7 +116,7 @@ TransferScenario(waits, a_handled_signal_does_not_end_one)
 
 Test(waits, a_fatal_signal_still_ends_the_program)
 {
-    struct child *curl = START_WITH(ARGV("curl", "-qs", SERVE(WAIT_20S, OK_200)->url));
+    struct child *curl = START_WITH(ARGV("curl", "-qs", SERVE(BUSY_FOR(20), OK_200)->url));
     wait_until(logged_count("retry"));
     must_int(child_stop(curl, SIGTERM)->exit_code, 128 + SIGTERM);
     must_str(curl->out.data, "");

@@ -1,5 +1,7 @@
 #include "tests/support/client.h"
 
+#include "tests/support/server.h"
+
 enum driver current_driver;
 
 size_t collect_bytes(char *data, size_t size, size_t count, void *bytes)
@@ -50,6 +52,21 @@ CURLcode client_perform(struct client *client)
     must(loop->completions[earlier].easy == client->easy);
     must_int(curl_multi_remove_handle(loop->multi, client->easy), CURLM_OK);
     return loop->completions[earlier].code;
+}
+
+struct client *client_in_loop(struct loop *loop, const char *url)
+{
+    struct client *client = client_new(url);
+    loop_add(loop, client->easy);
+    return client;
+}
+
+void must_finish_ok(struct loop *loop, const struct client *client)
+{
+    loop_run(loop);
+    must_int(loop_result(loop, client->easy), CURLE_OK);
+    must_str(client->headers.data, OK_200_HEAD);
+    must_str(client->body.data, "ok");
 }
 
 long client_long(const struct client *client, CURLINFO info)

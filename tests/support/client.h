@@ -25,6 +25,11 @@ CURLcode client_perform(struct client *client);
 long client_long(const struct client *client, CURLINFO info);
 long client_status(const struct client *client);
 
+/* A new client, added to the loop. */
+struct client *client_in_loop(struct loop *loop, const char *url);
+/* Runs the loop to its end; the client must complete once, with OK_200 and nothing else. */
+void must_finish_ok(struct loop *loop, const struct client *client);
+
 /* A write or header callback whose data is a struct bytes. */
 size_t collect_bytes(char *data, size_t size, size_t count, void *bytes);
 

@@ -72,6 +72,8 @@ struct step {
 #define STEP(...) ((struct step){__VA_ARGS__})
 #define OK_200 STEP(.body = "ok")
 #define BUSY_503 STEP(.status = 503, .headers = "X-Failed: yes\r\n", .body = "busy")
+#define BUSY_FOR(seconds)                                                                          \
+    STEP(.status = 503, .headers = "Retry-After: " #seconds "\r\n", .body = "busy")
 #define RESET STEP(.raw = "", .fault = FAULT_RESET)
 #define DROP STEP(.raw = "", .fault = FAULT_CLOSE)
 #define HANG STEP(.raw = "", .fault = FAULT_HANG)
