@@ -18,7 +18,7 @@ static void start_waiting(struct step failure)
     server = SERVE(failure, OK_200);
     loop = loop_new(current_driver);
     client = client_in_loop(loop, server->url);
-    wait_until((loop_turn(loop, 10), logged_count("retry")));
+    wait_until((loop_turn(loop, 10), client_status(client) == 503));
     loop_run_for(loop, 20);
     must_int(loop->running, 1);
     must_int(loop->completion_count, 0);
@@ -129,8 +129,10 @@ LoopScenario(parked, a_new_destination_for_the_body_is_used)
 static int cancel(void *unused, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
 {
     (void)unused, (void)a, (void)b, (void)c, (void)d;
-    return logged_count("retry") && server_count(server) &&
-           clock_ms() - server_request(server, 0)->at_ms > 250;
+    static int64_t failed_ms;
+    if (!failed_ms && client_status(client) == 503)
+        failed_ms = clock_ms();
+    return failed_ms && clock_ms() - failed_ms > 250;
 }
 
 LoopScenario(parked, the_progress_callback_can_cancel)
