@@ -23,12 +23,17 @@ HOOK CURL *curl_easy_init(void)
 CURLcode easy_setopt(CURL *easy, CURLoption option, union option_value value) VARIADIC(easy_setopt);
 CURLcode easy_getinfo(CURL *easy, CURLINFO info, void *answer) VARIADIC(easy_getinfo);
 
+OUT_OF_LINE static CURLcode pass_setopt(CURL *easy, CURLoption option, union option_value value,
+                                        const void *caller)
+{
+    return PASS_TO(libcurl_for_caller(caller), easy_setopt, CURLE_FAILED_INIT, easy, option,
+                   value.pointer);
+}
+
 HOOK CURLcode easy_setopt(CURL *easy, CURLoption option, union option_value value)
 {
     struct handle *handle = handle_find(easy);
-    if (handle)
-        return handle_setopt(handle, option, value);
-    return PASS(easy_setopt, CURLE_FAILED_INIT, easy, option, value.pointer);
+    return handle ? handle_setopt(handle, option, value) : pass_setopt(easy, option, value, CALLER);
 }
 
 HOOK CURLcode curl_easy_perform(CURL *easy)

@@ -42,15 +42,25 @@ HOOK CURLMcode setopt(CURLM *real, CURLMoption option, union option_value value)
     return PASS(multi_setopt, CURLM_BAD_HANDLE, real, option, value.pointer);
 }
 
+OUT_OF_LINE static CURLMcode add_to_unknown_multi(const struct libcurl *libcurl, CURLM *real,
+                                                  CURL *easy)
+{
+    struct handle *handle = handle_find(easy);
+    if (handle && handle->call.phase == PHASE_IDLE)
+        call_pass_through(handle);
+    return PASS_TO(handle ? handle->libcurl : libcurl, multi_add_handle, CURLM_BAD_HANDLE, real,
+                   easy);
+}
+
 HOOK CURLMcode curl_multi_add_handle(CURLM *real, CURL *easy)
 {
     struct multi *multi = multi_find(real);
     if (multi)
         return multi_add_handle(multi, easy);
-    struct handle *handle = handle_find(easy);
-    if (handle && handle->call.phase == PHASE_IDLE)
-        call_pass_through(handle);
-    return PASS_TO(LIBCURL_OF(handle), multi_add_handle, CURLM_BAD_HANDLE, real, easy);
+    const struct libcurl *libcurl = libcurl_for_caller(CALLER);
+    if (libcurl && libcurl_contains(libcurl, CALLER))
+        return libcurl->multi_add_handle(real, easy);
+    return add_to_unknown_multi(libcurl, real, easy);
 }
 
 HOOK CURLMcode curl_multi_remove_handle(CURLM *real, CURL *easy)

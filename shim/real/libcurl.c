@@ -59,7 +59,7 @@ static void remember(const void *address, const struct binding *binding)
     atomic_store(&callers[atomic_fetch_add(&callers_added, 1) % CALLER_LIMIT], caller.word);
 }
 
-__attribute__((noinline)) static const struct libcurl *for_other_caller(const void *caller)
+__attribute__((noinline, cold)) static const struct libcurl *for_other_caller(const void *caller)
 {
     const struct library *inside = library_containing(caller);
     if (inside)

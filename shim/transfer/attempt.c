@@ -62,6 +62,7 @@ bool attempt_prepare_retry(struct handle *handle)
     else
         overlay_remove(handle, GROUP_DNS_CACHE);
 
+    overlay_remove(handle, GROUP_FAIL);
     if (call->resume) {
         overlay_apply(handle, GROUP_PROGRESS);
     } else {
@@ -87,5 +88,5 @@ void attempt_clean_up(struct handle *handle)
     if (call->doubt_text)
         free(call->doubt_text);
     gate_reset(&handle->gate);
-    *call = (struct call){0};
+    ZERO(call);
 }

@@ -1,6 +1,7 @@
 #include "shim/transfer/call.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,7 +131,7 @@ void call_note_reply(struct handle *handle)
     }
 }
 
-void call_options_changed(struct handle *handle, unsigned groups)
+OUT_OF_LINE void call_options_changed(struct handle *handle, unsigned groups)
 {
     if (groups & GROUP_REQUEST)
         handle->call.request_changed = true;
@@ -177,8 +178,22 @@ static enum step release_and_finish(struct handle *handle)
     return sleep_until(handle, INT64_MAX, clock_monotonic_ms());
 }
 
+/* libcurl would have stopped at the end of the headers, had the verdict not needed the body. */
+static CURLcode fail_on_error(struct handle *handle)
+{
+    char text[sizeof "The requested URL returned error: -2147483648"];
+    (void)snprintf(text, sizeof text, "The requested URL returned error: %d",
+                   handle->gate.reply.status);
+    output_error_text(handle, text);
+    handle->gate.body.length = 0;
+    handle->stand_in.body_withheld = true;
+    return CURLE_HTTP_RETURNED_ERROR;
+}
+
 static enum step deliver(struct handle *handle, CURLcode code)
 {
+    if (handle->overlaid & GROUP_FAIL)
+        code = fail_on_error(handle);
     if (handle->gate.reply.treatment == TREAT_HOLD)
         release_grant(&handle->gate);
     handle->result = code;
@@ -282,20 +297,26 @@ static enum step weigh_attempt(struct handle *handle, CURLcode code)
     return follow_verdict(handle, code);
 }
 
-enum step call_attempt_ended(struct handle *handle, CURLcode code)
+OUT_OF_LINE static enum step end_eventful_attempt(struct handle *handle, CURLcode code)
 {
-    const struct reply *reply = &handle->gate.reply;
-    if (handle->call.phase == PHASE_IDLE) { /* reset by a callback */
+    if (handle->call.phase == PHASE_IDLE) { /* passed through, or reset by a callback */
         handle->result = code;
         return STEP_DONE;
     }
-    if (code == CURLE_OK && reply->status < 400 && handle->call.attempts == 1)
-        return succeed(handle);
-
     const int saved_errno = errno;
     const enum step step = weigh_attempt(handle, code);
     errno = saved_errno;
     return step;
+}
+
+enum step call_attempt_ended(struct handle *handle, CURLcode code)
+{
+    const struct reply *reply = &handle->gate.reply;
+    if (code != CURLE_OK || handle->call.attempts != 1 || reply->status >= 400 ||
+        reply->treatment != TREAT_PASS)
+        return end_eventful_attempt(handle, code);
+    account_credit_success(&handle->route.account);
+    return finish(handle, CURLE_OK);
 }
 
 static enum step begin_retry(struct handle *handle)
@@ -327,7 +348,7 @@ static enum step end_wait(struct handle *handle, CURLcode result)
     return finish(handle, result);
 }
 
-enum step call_wake(struct handle *handle)
+OUT_OF_LINE enum step call_wake(struct handle *handle)
 {
     const struct call *call = &handle->call;
     if (call->phase != PHASE_IDLE && progress_tick(handle) && call->phase != PHASE_IDLE)

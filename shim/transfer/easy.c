@@ -8,7 +8,7 @@
 enum { LONGEST_NAP_MS = 60 * 1000 };
 
 /* A signal only ends the nap; the call then asks for another. */
-static void nap_until(int64_t wake_ms)
+OUT_OF_LINE static void nap_until(int64_t wake_ms)
 {
     const int saved_errno = errno;
     const int64_t left_ms = wake_ms - clock_monotonic_ms();

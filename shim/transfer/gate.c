@@ -5,6 +5,7 @@
 #include "shim/transfer/inlining.h"
 #include "shim/transfer/judge.h"
 #include "shim/transfer/output.h"
+#include "shim/transfer/overlay.h"
 #include "shim/transfer/release.h"
 #include "shim/transfer/resume.h"
 
@@ -54,12 +55,18 @@ static bool collect(struct gate *gate, struct span lines)
 static enum flow decide(struct handle *handle, size_t held_bytes, size_t held_body_bytes)
 {
     struct reply *reply = &handle->gate.reply;
+    if (handle->call.attempt.cut) /* libcurl can flush more after it was told to stop */
+        return FLOW_STOP;
     const struct verdict *verdict = judge_reply(handle);
     if (verdict->retry) {
         reply->treatment = TREAT_DROP;
         call_drain(handle);
     } else if (verdict->misleading || handle->call.resume) {
         return cut(handle);
+    } else if (handle->overlaid & GROUP_FAIL) { /* the headers go out when the attempt has ended */
+        const enum flow flow = cut(handle);
+        reply->treatment = TREAT_HOLD;
+        return flow;
     } else {
         reply->treatment = TREAT_PASS;
         reply->held_bytes = held_bytes;
@@ -93,12 +100,23 @@ static enum flow leave_block(struct handle *handle)
     return flow;
 }
 
+/* Under FAILONERROR libcurl reads no error body, so that is left to redial where a key needs one.
+ * These are the replies on which libcurl would surely have failed. */
+static bool needs_unread_body(const struct handle *handle, int status)
+{
+    return handle->options.fails_on_error && classify_needs_body(handle->route.settings, status) &&
+           !status_is_challenge(status) && status != 416 &&
+           handle_real_number(handle, CURLINFO_RESPONSE_CODE) == status;
+}
+
 static void open_block(struct handle *handle, int status)
 {
     struct reply *reply = &handle->gate.reply;
     reply->status = status;
     reply->in_block = true;
     reply->treatment = treatment_of(handle, status);
+    if (reply->treatment == TREAT_HOLD && needs_unread_body(handle, status))
+        overlay_apply(handle, GROUP_FAIL);
     /* A resume needs the validators, which newer libcurl keeps by itself. */
     reply->copying =
         reply->treatment == TREAT_PASS && (status >= 300 || !handle->libcurl->easy_nextheader);
@@ -254,11 +272,22 @@ static bool is_amid_block(const char *data, size_t length)
     return length > 2 && data[length - 2] != '\n' && data[length - 3] != '\n';
 }
 
-OUT_OF_LINE FLATTEN static size_t take_first_piece(struct handle *handle, const char *data, size_t length)
+/* The status if the line has the usual spelling of a 200 to 209, else 0. */
+static int usual_success(const char *line, size_t length)
+{
+    if (length < sizeof "HTTP/1.1 200")
+        return 0;
+    const char *digit = memcmp(line, "HTTP/1.1 20", 11) == 0 ? line + 11
+                        : memcmp(line, "HTTP/2 20", 9) == 0  ? line + 9
+                                                             : "";
+    return *digit >= '0' && *digit <= '9' ? 200 + *digit - '0' : 0;
+}
+
+static size_t take_first_piece(struct handle *handle, const char *data, size_t length)
 {
     struct reply *reply = &handle->gate.reply;
-    const int status = status_line_parse((struct span){data, length});
-    if (status < 200 || status >= 300 || !is_amid_block(data, length))
+    const int status = usual_success(data, length);
+    if (!status || !is_amid_block(data, length))
         return take_piece(handle, data, length);
     reply->status = status;
     reply->in_block = true;

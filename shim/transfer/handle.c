@@ -90,15 +90,15 @@ struct handle *handle_adopt_copy(const struct handle *original, CURL *copy)
     return handle;
 }
 
-CURLcode handle_setopt(struct handle *handle, CURLoption option, union option_value value)
+OUT_OF_LINE static CURLcode install_gate(struct handle *handle)
 {
-    /* The gate goes in at once, rather than replacing the program's callbacks a moment later. */
-    if (options_note_output(&handle->options, option, value)) {
-        if (!(handle->overlaid & GROUP_OUTPUT))
-            overlay_apply(handle, GROUP_OUTPUT);
-        return CURLE_OK;
-    }
+    overlay_apply(handle, GROUP_OUTPUT);
+    return CURLE_OK;
+}
 
+OUT_OF_LINE static CURLcode pass_and_note(struct handle *handle, CURLoption option,
+                                          union option_value value)
+{
     const CURLcode code = handle->libcurl->easy_setopt(handle->easy, option, value.pointer);
     if (code != CURLE_OK)
         return code;
@@ -106,6 +106,14 @@ CURLcode handle_setopt(struct handle *handle, CURLoption option, union option_va
     if (handle->call.phase != PHASE_IDLE)
         call_options_changed(handle, groups);
     return CURLE_OK;
+}
+
+CURLcode handle_setopt(struct handle *handle, CURLoption option, union option_value value)
+{
+    if (!options_note_output(&handle->options, option, value))
+        return pass_and_note(handle, option, value);
+    /* The gate goes in at once, rather than replacing the program's callbacks a moment later. */
+    return handle->overlaid & GROUP_OUTPUT ? CURLE_OK : install_gate(handle);
 }
 
 CURLcode handle_pause(struct handle *handle, int directions)

@@ -32,7 +32,7 @@ static bool make_key(char key[INJECTED_KEY_BYTES])
     return true;
 }
 
-void header_list_inject_key(struct handle *handle)
+OUT_OF_LINE void header_list_inject_key(struct handle *handle)
 {
     char *key = handle->call.injected_key;
     if (route_is_ftp(&handle->route) ||

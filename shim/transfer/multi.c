@@ -21,7 +21,7 @@ CURLM *multi_init(const struct libcurl *libcurl)
     return real;
 }
 
-CURLMcode multi_add_handle(struct multi *multi, CURL *easy)
+OUT_OF_LINE CURLMcode multi_add_handle(struct multi *multi, CURL *easy)
 {
     struct handle *handle = handle_find(easy);
     /* From inside libcurl come its own handles, for pushes and DoH. */
@@ -55,7 +55,7 @@ void multi_leave(struct handle *handle)
     multi_update_timer(multi);
 }
 
-CURLMcode multi_remove_handle(struct multi *multi, CURL *easy)
+OUT_OF_LINE CURLMcode multi_remove_handle(struct multi *multi, CURL *easy)
 {
     struct handle *handle = handle_find(easy);
     if (!handle || handle->member.multi != multi) {
@@ -266,7 +266,7 @@ static CURLMsg *read_without_queue(struct multi *multi, int *left)
     return message;
 }
 
-CURLMsg *multi_info_read(struct multi *multi, int *left)
+OUT_OF_LINE CURLMsg *multi_info_read(struct multi *multi, int *left)
 {
     *left = 0;
     if (multi->activity != ACTIVITY_NONE) /* as libcurl answers its callbacks */

@@ -104,7 +104,8 @@ static CURLMcode wrap(struct multi *multi, CURLMoption option, CURLMoption data_
 #define WRAP(data_option, wrapper)                                                                 \
     wrap(multi, option, data_option, value.function ? (void (*)(void))(wrapper) : NULL)
 
-CURLMcode multi_setopt(struct multi *multi, CURLMoption option, union option_value value)
+OUT_OF_LINE CURLMcode multi_setopt(struct multi *multi, CURLMoption option,
+                                   union option_value value)
 {
     switch ((int)option) {
     case CURLMOPT_TIMERFUNCTION:

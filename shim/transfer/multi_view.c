@@ -35,8 +35,8 @@ static int shorten(const struct multi *multi, int timeout_ms)
     return timeout_ms < 0 ? timeout_ms : (int)multi_merge_timeout(multi, timeout_ms);
 }
 
-CURLMcode multi_poll(const struct multi *multi, struct curl_waitfd *extra, unsigned extra_count,
-                     int timeout_ms, int *ready)
+OUT_OF_LINE CURLMcode multi_poll(const struct multi *multi, struct curl_waitfd *extra,
+                                 unsigned extra_count, int timeout_ms, int *ready)
 {
     return multi->libcurl->multi_poll(multi->real, extra, extra_count, shorten(multi, timeout_ms),
                                       ready);

@@ -17,12 +17,11 @@ void options_reset(struct handle *handle)
 {
     if (handle->options.mime)
         mime_release(handle->options.mime);
-    handle->options = (struct options){
-        .write = write_to_file,
-        .write_data = stdout,
-        .read_data = stdin,
-        .dns_cache_timeout_s = DEFAULT_DNS_CACHE_TIMEOUT_S,
-    };
+    ZERO(&handle->options);
+    handle->options.write = write_to_file;
+    handle->options.write_data = stdout;
+    handle->options.read_data = stdin;
+    handle->options.dns_cache_timeout_s = DEFAULT_DNS_CACHE_TIMEOUT_S;
     for (int text = 0; text < TEXT_COUNT; text++)
         handle->texts[text].length = 0;
 }
@@ -125,6 +124,9 @@ static unsigned note_number(struct handle *handle, CURLoption option, long numbe
     case CURLOPT_HEADER:
         options->echo_headers = number;
         return GROUP_ECHO;
+    case CURLOPT_FAILONERROR:
+        options->fails_on_error = number;
+        return GROUP_FAIL;
     case CURLOPT_NOPROGRESS:
         options->shows_progress = !number;
         return GROUP_PROGRESS;
@@ -157,7 +159,7 @@ static unsigned note_number(struct handle *handle, CURLoption option, long numbe
     }
 }
 
-static unsigned note_mime(struct options *options, const curl_mime *real)
+OUT_OF_LINE static unsigned note_mime(struct options *options, const curl_mime *real)
 {
     struct mime *mime = mime_find(real);
     mime_hold(mime);

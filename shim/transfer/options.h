@@ -28,7 +28,8 @@ enum option_group {
     GROUP_DNS_CACHE = 1 << 7,
     GROUP_HEADERS = 1 << 8,
     GROUP_RESUME_FROM = 1 << 9,
-    GROUP_REQUEST = 1 << 10, /* never replaced: it says what is sent, and where */
+    GROUP_FAIL = 1 << 10,
+    GROUP_REQUEST = 1 << 11, /* never replaced: it says what is sent, and where */
 };
 
 enum body_kind { BODY_NONE, BODY_POST, BODY_MIME, BODY_FORM, BODY_PUT };
@@ -72,6 +73,7 @@ struct options {
     bool has_fields;
     bool no_body;
     bool echo_headers;
+    bool fails_on_error;
     bool shows_progress;
     bool progress_callback_on; /* follows whichever of the two was set last */
     bool follows_redirects;

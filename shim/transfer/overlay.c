@@ -63,6 +63,8 @@ static void set_ours(struct handle *handle, unsigned groups)
         SET(HTTPHEADER, handle->header_list.data);
     if (groups & GROUP_RESUME_FROM)
         SET(RESUME_FROM_LARGE, (curl_off_t)0);
+    if (groups & GROUP_FAIL)
+        SET(FAILONERROR, 0L);
 }
 
 static void set_programs_progress(const struct handle *handle, CURL *easy)
@@ -110,6 +112,8 @@ static void set_programs(const struct handle *handle, CURL *easy, unsigned group
         SET(HTTPHEADER, options->headers);
     if (groups & GROUP_RESUME_FROM)
         SET(RESUME_FROM_LARGE, options->resume_from);
+    if (groups & GROUP_FAIL)
+        SET(FAILONERROR, (long)options->fails_on_error);
 }
 
 void overlay_apply(struct handle *handle, unsigned groups)

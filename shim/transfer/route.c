@@ -13,7 +13,7 @@ static bool is_same_origin(const struct handle *handle, struct span url)
 }
 
 /* Returns what follows the origin in the URL, or NULL. */
-static const char *read_origin(struct handle *handle, const char *url)
+OUT_OF_LINE static const char *read_origin(struct handle *handle, const char *url)
 {
     struct route *route = &handle->route;
     const char *default_scheme = buffer_text(&handle->texts[TEXT_DEFAULT_SCHEME]);
@@ -63,7 +63,7 @@ static bool follow(struct handle *handle, struct span url)
 }
 
 /* The program may edit the object between transfers, and it outranks CURLOPT_URL. */
-static bool copy_url_object(struct handle *handle)
+OUT_OF_LINE static bool copy_url_object(struct handle *handle)
 {
     const struct libcurl *libcurl = handle->libcurl;
     char *url = NULL;

@@ -131,6 +131,8 @@ struct download stand_in_download(const struct stand_in *stand_in, struct downlo
 {
     if (stand_in->view == VIEW_SAVED)
         return whole_download(stand_in->saved, real.done_bytes);
+    if (stand_in->body_withheld)
+        real.done_bytes = 0;
     return stand_in->view == VIEW_REAL ? real : (struct download){0};
 }
 
@@ -158,11 +160,6 @@ static void give(CURLINFO info, void *answer, const union answer *saved, int bla
 
 static void correct_reply_fact(const struct stand_in *stand_in, CURLINFO info, void *answer)
 {
-    if (info == CURLINFO_SIZE_DOWNLOAD)
-        *(double *)answer = (double)correct_size(stand_in, (curl_off_t)(*(double *)answer));
-    if (info == CURLINFO_SIZE_DOWNLOAD_T)
-        *(curl_off_t *)answer = correct_size(stand_in, *(curl_off_t *)answer);
-
     for (size_t i = 0; i < FACT_COUNT; i++) {
         if (reply_facts[i].info != info)
             continue;
@@ -177,6 +174,10 @@ void stand_in_correct(const struct stand_in *stand_in, CURLINFO info, void *answ
 {
     if (stand_in->view != VIEW_REAL)
         correct_reply_fact(stand_in, info, answer);
+    if (info == CURLINFO_SIZE_DOWNLOAD)
+        *(double *)answer = (double)correct_size(stand_in, (curl_off_t)(*(double *)answer));
+    if (info == CURLINFO_SIZE_DOWNLOAD_T)
+        *(curl_off_t *)answer = correct_size(stand_in, *(curl_off_t *)answer);
     if (info == CURLINFO_HEADER_SIZE)
         *(long *)answer += stand_in->earlier_header_bytes;
     /* Before 8.8 it would still be a failed attempt's. */

@@ -14,6 +14,7 @@ enum view {
 struct stand_in {
     enum view view;
     bool recovered;
+    bool body_withheld;        /* read for a verdict, where FAILONERROR would have read none */
     long earlier_header_bytes; /* interim blocks that the program got from earlier attempts */
     struct saved_reply *saved;
 };

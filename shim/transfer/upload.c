@@ -67,7 +67,7 @@ static bool claim(struct handle *handle, struct source *source, const struct rea
     return true;
 }
 
-void upload_begin(struct handle *handle)
+OUT_OF_LINE void upload_begin(struct handle *handle)
 {
     const struct options *options = &handle->options;
     /* A form's streamed part calls the read function with a pointer of its own. */
@@ -95,7 +95,7 @@ static bool end(struct handle *handle, struct source *source, const struct reade
     return true;
 }
 
-void upload_end(struct handle *handle)
+OUT_OF_LINE void upload_end(struct handle *handle)
 {
     each_source(handle, end);
     mime_release(handle->call.mime);
