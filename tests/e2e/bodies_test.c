@@ -183,6 +183,7 @@ TransferScenario(bodies, libcurls_own_rewind_works_within_each_attempt)
 
 TransferScenario(bodies, an_authentication_round_rewinds_within_each_attempt, .config = SMALL_LIMIT)
 {
+    need_libcurl(7, 71); /* before, the round counts as a redirect */
     struct step challenge = {.status = 401, .headers = "WWW-Authenticate: Basic realm=\"r\"\r\n"};
     struct server *server = SERVE(challenge, BUSY_503, OK_200);
     struct client *client = put_seekable(server, new_source(), BODY_BYTES);

@@ -12,14 +12,21 @@ static struct loop *loop;
 static struct server *server;
 static struct client *client;
 
+/* Nothing shows that a silent error body is being drained, so that goes by time. */
+static bool failure_has_arrived(void)
+{
+    if (!server_count(server) || clock_ms() - server_request(server, 0)->at_ms < 150)
+        return false;
+    return server->script.steps[0].fault == FAULT_HANG || logged_count("retry");
+}
+
 /* The first request fails with `failure`, and any later one succeeds. */
 static void start_waiting(struct step failure)
 {
     server = SERVE(failure, OK_200);
     loop = loop_new(current_driver);
     client = client_in_loop(loop, server->url);
-    wait_until((loop_turn(loop, 10), client_status(client) == 503));
-    loop_run_for(loop, 20);
+    wait_until((loop_turn(loop, 10), failure_has_arrived()));
     must_int(loop->running, 1);
     must_int(loop->completion_count, 0);
 }
@@ -129,10 +136,7 @@ LoopScenario(parked, a_new_destination_for_the_body_is_used)
 static int cancel(void *unused, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
 {
     (void)unused, (void)a, (void)b, (void)c, (void)d;
-    static int64_t failed_ms;
-    if (!failed_ms && client_status(client) == 503)
-        failed_ms = clock_ms();
-    return failed_ms && clock_ms() - failed_ms > 250;
+    return failure_has_arrived();
 }
 
 LoopScenario(parked, the_progress_callback_can_cancel)
@@ -144,7 +148,7 @@ LoopScenario(parked, the_progress_callback_can_cancel)
     SET(client, NOPROGRESS, 0L);
     loop_run(loop);
     must_int(loop_result(loop, client->easy), CURLE_ABORTED_BY_CALLBACK);
-    must_between(loop->completions[0].at_ms - server_request(server, 0)->at_ms, 250, 15000);
+    must_between(loop->completions[0].at_ms - server_request(server, 0)->at_ms, 150, 15000);
     must_str(logged("abort", "reason"), "cancelled");
     must_int(curl_multi_remove_handle(loop->multi, client->easy), CURLM_OK);
 }
