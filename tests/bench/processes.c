@@ -18,14 +18,16 @@ void use_one_core(void)
 
 void use_rules(int count)
 {
-    struct bytes text = NO_BYTES;
-    for (int i = 0; i <= count; i++) {
-        const char *section =
-            i ? text_of("[r%d]\nhost = *.service%d.example.com\nattempts = 2\n", i, i)
-              : "[default]\nattempts = 5\n";
-        bytes_add(&text, section, strlen(section));
-    }
-    rig_config(text.data);
+    char *text = NULL;
+    size_t size;
+    FILE *config = open_memstream(&text, &size);
+    must(config);
+    fputs("[default]\nattempts = 5\n", config);
+    for (int i = 0; i < count; i++)
+        fprintf(config, "[r%d]\nhost = *.service%d.example.com\nattempts = 2\n", i, i);
+    must_int(fclose(config), 0);
+    rig_config(text);
+    free(text);
 }
 
 struct child *must_succeed(struct child *child)

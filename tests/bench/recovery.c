@@ -4,9 +4,12 @@
 #include "tests/support/server.h"
 #include "tests/support/threads.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-enum { OUTAGE_MS = 1400, LIMIT_PER_S = 20, BURST_MS = 100 };
+enum { OUTAGE_MS = 1400, LIMIT_PER_S = 20, BURST_MS = 100, GATHERING_MS = 1500 };
 
 enum method { NO_RETRIES, CURL_RETRY, SIDECAR, PRELOAD, METHOD_COUNT };
 static const char *const METHOD_NAMES[] = {"No retries", "curl --retry 4", "HAProxy", "redial"};
@@ -112,17 +115,43 @@ static struct step record_and_answer(const struct received *request, void *conte
     return step;
 }
 
+/* Starting processes takes long enough to break up a crowd. So each curl first reads its options
+ * from a pipe, and all of them go when it closes. */
+static int close_gate(void)
+{
+    unlink(rig_path("gate"));
+    must_int(mkfifo(rig_path("gate"), 0600), 0);
+    int gate = open(rig_path("gate"), O_RDWR | O_CLOEXEC);
+    must(gate >= 0);
+    return gate;
+}
+
+/* Latecomers find an empty file. */
+static void open_gate(int gate)
+{
+    must_int(rename(rig_write_text("empty", ""), rig_path("gate")), 0);
+    close(gate);
+}
+
 static int make_calls(const char *url, enum method method, int calls, int gap_ms)
 {
     struct child **callers = lasting((size_t)calls * sizeof(struct child *));
+    int gate = close_gate();
+    if (gap_ms)
+        open_gate(gate);
     int64_t began_ms = clock_ms();
     for (int call = 0; call < calls; call++) {
         int64_t early_ms = began_ms + call * gap_ms - clock_ms();
         if (early_ms > 0)
             nap_ms(early_ms);
-        callers[call] = START_WITH(ARGV("curl", "-qsf", "--retry", method == CURL_RETRY ? "4" : "0",
-                                        text_of("%s/%d", url, call)),
-                                   .bare = method != PRELOAD, .limit_ms = LONG_LIMIT_MS);
+        callers[call] =
+            START_WITH(ARGV("curl", "-qsf", "-K", "gate", "--retry",
+                            method == CURL_RETRY ? "4" : "0", text_of("%s/%d", url, call)),
+                       .bare = method != PRELOAD, .limit_ms = LONG_LIMIT_MS);
+    }
+    if (!gap_ms) {
+        nap_ms(GATHERING_MS);
+        open_gate(gate);
     }
     int successes = 0;
     for (int call = 0; call < calls; call++)

@@ -32,7 +32,7 @@ static void print_latencies(const char *size_name, int64_t bytes, int transfers_
         for (enum protocol protocol = 0; protocol < PROTOCOL_COUNT; protocol++) {
             struct workload workload = download(clients[i].style, protocol, bytes);
             workload.language = clients[i].language;
-            struct race_result result = race(&workload, transfers_per_turn, 64);
+            struct race_result result = race(&workload, transfers_per_turn, 80);
             const double *added_us = result.added_us;
             printf("| %s, %s | %s | %.1f | %+.1f | %+.1f | %+.1f | %.1f: %s |\n", clients[i].name,
                    workload.style, workload.site.name, result.bare_us, added_us[BARE_AGAIN],
