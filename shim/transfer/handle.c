@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "shim/transfer/multi_callbacks.h"
 #include "shim/transfer/overlay.h"
 
 enum { SPARE_COUNT = 16, SPARE_BUFFER_BYTES = 1024 };
@@ -148,12 +149,14 @@ void handle_reset(struct handle *handle)
 
 void handle_cleanup(struct handle *handle)
 {
-    multi_leave(handle);
-    call_drop(handle);
+    struct multi *multi = handle->member.multi;
+    multi_dismiss(handle);
     registry_remove(&handles, handle->easy, handle);
     /* It may still call back into the handle. */
     handle->libcurl->easy_cleanup(handle->easy);
     recycle(handle);
+    if (multi)
+        multi_update_timer(multi);
 }
 
 long handle_real_number(const struct handle *handle, CURLINFO info)

@@ -40,19 +40,11 @@ OUT_OF_LINE CURLMcode multi_add_handle(struct multi *multi, CURL *easy)
     return code;
 }
 
-static void dismiss(struct handle *handle)
+void multi_dismiss(struct handle *handle)
 {
-    roster_strike(handle);
+    if (handle->member.multi)
+        roster_strike(handle);
     call_drop(handle);
-}
-
-void multi_leave(struct handle *handle)
-{
-    struct multi *multi = handle->member.multi;
-    if (!multi)
-        return;
-    dismiss(handle);
-    multi_update_timer(multi);
 }
 
 OUT_OF_LINE CURLMcode multi_remove_handle(struct multi *multi, CURL *easy)
@@ -71,8 +63,10 @@ OUT_OF_LINE CURLMcode multi_remove_handle(struct multi *multi, CURL *easy)
 
     const CURLMcode code =
         handle->member.detached ? CURLM_OK : multi->libcurl->multi_remove_handle(multi->real, easy);
-    if (code == CURLM_OK)
-        multi_leave(handle);
+    if (code == CURLM_OK) {
+        multi_dismiss(handle);
+        multi_update_timer(multi);
+    }
     return code;
 }
 
@@ -88,7 +82,7 @@ CURLMcode multi_cleanup(struct multi *multi)
     }
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
         while (multi->stages[stage])
-            dismiss(multi->stages[stage]);
+            multi_dismiss(multi->stages[stage]);
     buffer_free(&multi->timetable.heap);
     free(multi);
     return CURLM_OK;
@@ -247,7 +241,7 @@ int multi_after_run(struct multi *multi, int running)
         running = multi_announce_finished(multi);
     multi->real_running_count = running;
     multi_update_timer(multi);
-    return running + multi->stage_counts[STAGE_WAITING];
+    return multi->real_running_count + multi->stage_counts[STAGE_WAITING];
 }
 
 static CURLMsg *read_without_queue(struct multi *multi, int *left)

@@ -85,5 +85,5 @@ int multi_after_run(struct multi *multi, int running);
 /* For a handle whose call has changed outside the driver: paused, reset or draining. */
 void multi_review(struct handle *handle);
 
-/* For a handle that is about to be closed. Both do nothing outside a multi handle. */
-void multi_leave(struct handle *handle);
+/* Ends the handle's call and membership, if it has them. multi_update_timer should follow. */
+void multi_dismiss(struct handle *handle);

@@ -19,11 +19,9 @@ void multi_update_timer(struct multi *multi)
         multi_timeout(multi, &timeout_ms) != CURLM_OK)
         return;
     multi->owns_timer = multi->timetable.count;
-    if (!multi->timer)
-        return;
-    multi->activity = ACTIVITY_REDIAL;
-    multi->timer(multi->real, timeout_ms, multi->timer_data);
-    multi->activity = ACTIVITY_NONE;
+    /* Programs written for older libcurl answer a timeout of 0 by running the multi at once. */
+    if (multi->timer)
+        multi->timer(multi->real, timeout_ms, multi->timer_data);
 }
 
 /* libcurl has made `pushed` as a copy of `parent`, and closes it by itself if it is refused. */

@@ -68,6 +68,13 @@ static unsigned note_body(struct options *options, enum body_kind body)
     return GROUP_REQUEST;
 }
 
+/* A larger size makes libcurl drop its copy of the fields, and read the body instead. */
+static unsigned note_fields_size(struct options *options)
+{
+    options->has_fields = options->has_fields && !options->fields_copied;
+    return GROUP_REQUEST;
+}
+
 static unsigned note_ftp_command(struct options *options, enum ftp_command command, bool present)
 {
     options->ftp_commands =
@@ -99,6 +106,7 @@ static unsigned note_number(struct handle *handle, CURLoption option, long numbe
         options->port = number;
         return GROUP_REQUEST;
     case CURLOPT_POSTFIELDSIZE:
+        return note_fields_size(options);
     case CURLOPT_INFILESIZE:
         return GROUP_REQUEST;
     case CURLOPT_RESUME_FROM:
@@ -193,6 +201,7 @@ static unsigned note_pointer(struct handle *handle, CURLoption option, void *poi
     case CURLOPT_POSTFIELDS:
     case CURLOPT_COPYPOSTFIELDS:
         options->has_fields = pointer;
+        options->fields_copied = option == CURLOPT_COPYPOSTFIELDS;
         options->body = BODY_POST;
         return GROUP_REQUEST;
     case CURLOPT_MIMEPOST:
@@ -267,6 +276,7 @@ static unsigned note_offset(struct options *options, CURLoption option, curl_off
         options->max_file_bytes = offset;
         return 0;
     case CURLOPT_POSTFIELDSIZE_LARGE:
+        return note_fields_size(options);
     case CURLOPT_INFILESIZE_LARGE:
         return GROUP_REQUEST;
     default:

@@ -69,8 +69,9 @@ struct options {
 
     enum body_kind body;
     uint8_t ftp_commands;
-    bool upload; /* older libcurl keeps this apart from the kind of body */
-    bool has_fields;
+    bool upload;     /* older libcurl keeps this apart from the kind of body */
+    bool has_fields; /* surely, so the read callback is not used */
+    bool fields_copied;
     bool no_body;
     bool echo_headers;
     bool fails_on_error;

@@ -71,6 +71,18 @@ Scenario(bodies, copied_fields_need_no_record, .config = SMALL_LIMIT)
     must_recover(client, server, 2);
 }
 
+Scenario(bodies, a_callback_that_takes_over_from_copied_fields_is_replayed)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    struct client *client = client_new(server->url);
+    SET(client, COPYPOSTFIELDS, "short");
+    SET(client, POSTFIELDSIZE, (long)BODY_BYTES); /* libcurl drops its copy */
+    SET(client, READFUNCTION, read_source);
+    SET(client, READDATA, new_source());
+    client_header(client, "Idempotency-Key: 1");
+    must_recover(client, server, 2);
+}
+
 TransferScenario(bodies, a_half_read_body_is_replayed_and_then_read_on)
 {
     struct server *server = SERVE(STEP(.status = 503, .early = true), OK_200);

@@ -136,3 +136,25 @@ Test(multi, parallel_curl_is_retried)
     must_str(curl->out.data, "okok");
     must_int(curl->exit_code, 0);
 }
+
+static int run_at_once(CURLM *multi, long timeout_ms, void *accepted)
+{
+    int running = 0;
+    if (timeout_ms == 0 &&
+        curl_multi_socket_action(multi, CURL_SOCKET_TIMEOUT, 0, &running) == CURLM_OK)
+        *(bool *)accepted = true;
+    return 0;
+}
+
+/* As libcurl's own examples once did. A refusal would lose the only wake-up for the retry. */
+Scenario(multi, a_timer_callback_may_run_the_multi_at_once, .config = "[default]\nbase_delay = 0\n")
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    struct loop *loop = loop_new(DRIVER_WAIT);
+    struct client *client = client_in_loop(loop, server->url);
+    bool accepted = false;
+    curl_multi_setopt(loop->multi, CURLMOPT_TIMERDATA, &accepted);
+    curl_multi_setopt(loop->multi, CURLMOPT_TIMERFUNCTION, run_at_once);
+    must_finish_ok(loop, client);
+    must(accepted);
+}
