@@ -139,23 +139,33 @@ void wire_reset(struct wire *wire)
     setsockopt(wire->fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
 }
 
-static bool forward(struct wire *from, int to)
+/* Returns how much went, or 0 at the end. */
+static size_t forward(struct wire *from, int to, size_t limit)
 {
     const char *data;
-    size_t size = wire_read(from, &data, SIZE_MAX);
-    return size && send_all(to, data, size);
+    size_t size = wire_read(from, &data, limit);
+    return send_all(to, data, size) ? size : 0;
 }
 
-void wire_relay(struct wire *wire, int port)
+void wire_relay_part(struct wire *wire, int port, size_t reply_bytes)
 {
     struct wire far = {.fd = loopback_connect(port)};
     if (far.fd < 0)
         return;
     struct pollfd ends[] = {{.fd = wire->fd, .events = POLLIN}, {.fd = far.fd, .events = POLLIN}};
-    bool open = wire->start == wire->end || forward(wire, far.fd);
-    while (open && poll(ends, 2, -1) > 0)
-        open = ends[0].revents ? forward(wire, far.fd) : forward(&far, wire->fd);
+    size_t moved = wire->start == wire->end || forward(wire, far.fd, SIZE_MAX);
+    while (moved && reply_bytes && poll(ends, 2, -1) > 0) {
+        if (ends[0].revents)
+            moved = forward(wire, far.fd, SIZE_MAX);
+        else
+            reply_bytes -= moved = forward(&far, wire->fd, reply_bytes);
+    }
     close(far.fd);
+}
+
+void wire_relay(struct wire *wire, int port)
+{
+    wire_relay_part(wire, port, SIZE_MAX);
 }
 
 struct session {

@@ -32,6 +32,8 @@ void wire_drain(struct wire *wire);
 void wire_reset(struct wire *wire);
 /* Copies both ways between the peer and a loopback port until either side closes. */
 void wire_relay(struct wire *wire, int port);
+/* The same, but only until that much has come from the port. */
+void wire_relay_part(struct wire *wire, int port, size_t reply_bytes);
 
 struct listener {
     void (*serve)(struct wire *wire, void *context); /* on a thread of its own; then it is closed */
