@@ -111,7 +111,7 @@ static unsigned note_number(struct handle *handle, CURLoption option, long numbe
         return GROUP_REQUEST;
     case CURLOPT_RESUME_FROM:
         options->resume_from = number;
-        return GROUP_RESUME_FROM | GROUP_REQUEST;
+        return GROUP_RANGE | GROUP_REQUEST;
     case CURLOPT_WILDCARDMATCH:
         return note_ftp_command(options, FTP_WILDCARD, number);
     case CURLOPT_TIMEOUT:
@@ -210,6 +210,8 @@ static unsigned note_pointer(struct handle *handle, CURLoption option, void *poi
         options->form = pointer;
         return note_body(options, BODY_FORM);
     case CURLOPT_RANGE:
+        note_text(handle, TEXT_RANGE, pointer);
+        return GROUP_RANGE | GROUP_REQUEST;
     case CURLOPT_REQUEST_TARGET:
         return GROUP_REQUEST;
     case CURLOPT_QUOTE:
@@ -271,7 +273,7 @@ static unsigned note_offset(struct options *options, CURLoption option, curl_off
     switch (option) {
     case CURLOPT_RESUME_FROM_LARGE:
         options->resume_from = offset;
-        return GROUP_RESUME_FROM | GROUP_REQUEST;
+        return GROUP_RANGE | GROUP_REQUEST;
     case CURLOPT_MAXFILESIZE_LARGE:
         options->max_file_bytes = offset;
         return 0;

@@ -27,7 +27,7 @@ enum option_group {
     GROUP_LOW_SPEED = 1 << 6,
     GROUP_DNS_CACHE = 1 << 7,
     GROUP_HEADERS = 1 << 8,
-    GROUP_RESUME_FROM = 1 << 9,
+    GROUP_RANGE = 1 << 9,
     GROUP_FAIL = 1 << 10,
     GROUP_REQUEST = 1 << 11, /* never replaced: it says what is sent, and where */
 };
@@ -89,7 +89,7 @@ struct options {
 };
 
 /* Copies, as libcurl makes them. Their memory outlasts a reset. */
-enum option_text { TEXT_URL, TEXT_VERB, TEXT_DEFAULT_SCHEME, TEXT_REFERER, TEXT_COUNT };
+enum option_text { TEXT_URL, TEXT_VERB, TEXT_DEFAULT_SCHEME, TEXT_REFERER, TEXT_RANGE, TEXT_COUNT };
 
 struct handle;
 

@@ -61,8 +61,10 @@ static void set_ours(struct handle *handle, unsigned groups)
         SET(DNS_CACHE_TIMEOUT, 0L);
     if (groups & GROUP_HEADERS)
         SET(HTTPHEADER, handle->header_list.data);
-    if (groups & GROUP_RESUME_FROM)
+    if (groups & GROUP_RANGE) {
+        SET(RANGE, (const char *)NULL);
         SET(RESUME_FROM_LARGE, (curl_off_t)0);
+    }
     if (groups & GROUP_FAIL)
         SET(FAILONERROR, 0L);
 }
@@ -110,8 +112,10 @@ static void set_programs(const struct handle *handle, CURL *easy, unsigned group
         SET(DNS_CACHE_TIMEOUT, options->dns_cache_timeout_s);
     if (groups & GROUP_HEADERS)
         SET(HTTPHEADER, options->headers);
-    if (groups & GROUP_RESUME_FROM)
+    if (groups & GROUP_RANGE) {
+        SET(RANGE, buffer_text(&handle->texts[TEXT_RANGE]));
         SET(RESUME_FROM_LARGE, options->resume_from);
+    }
     if (groups & GROUP_FAIL)
         SET(FAILONERROR, (long)options->fails_on_error);
 }

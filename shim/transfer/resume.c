@@ -116,8 +116,8 @@ bool resume_restart(struct handle *handle)
                        original->last);
     else
         (void)snprintf(resume->range, sizeof resume->range, "bytes=%" PRId64 "-", offset);
-    /* A header outranks CURLOPT_RANGE, but libcurl would hold the reply to RESUME_FROM. */
-    overlay_apply(handle, GROUP_RESUME_FROM);
+    /* Or libcurl would send the last request's Range beside ours, and hold the reply to it. */
+    overlay_apply(handle, GROUP_RANGE);
     return header_list_apply(handle);
 }
 
