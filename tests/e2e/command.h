@@ -20,13 +20,6 @@ static inline const char *shell(const char *script)
     return done->out.data;
 }
 
-/* A sanitizer's runtime, which has to be preloaded in front of its build of the library; or "". */
-static inline const char *sanitizer_runtime(void)
-{
-    int length = (int)(strlen(rig_preload()) - strlen(build_path("libredial.so")));
-    return text_of("%.*s", length, rig_preload());
-}
-
 static inline void must_retry_through(const char *tool)
 {
     struct server *server = SERVE(BUSY_503, OK_200);

@@ -14,7 +14,7 @@ static const char *inspect(const char *tool, const char *option, const char *ano
 
 static void need_plain_build(void)
 {
-    if (strchr(rig_preload(), ' '))
+    if (*sanitizer_runtime())
         skip_test("a sanitizer adds symbols and libraries");
 }
 

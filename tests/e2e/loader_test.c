@@ -52,7 +52,7 @@ static const char *drive(const struct trial *trial, const char *redial)
 /* A sanitizer's runtime must be the first preload, refuses RTLD_DEEPBIND and loses RUNPATH. */
 static bool suits_this_build(const struct trial *trial)
 {
-    bool is_sanitized = strchr(rig_preload(), ' ');
+    bool is_sanitized = *sanitizer_runtime();
     return !is_sanitized || !(trial->before || trial->after || strstr(trial->script, "deep") ||
                               !strchr(trial->script, '@'));
 }

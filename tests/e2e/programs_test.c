@@ -22,7 +22,7 @@ static void must_ride_out_failures(const char *program, const char *option, cons
 
 static void need_deep_binding(void)
 {
-    if (strchr(rig_preload(), ' '))
+    if (*sanitizer_runtime())
         skip_test("sanitizers refuse RTLD_DEEPBIND");
 }
 

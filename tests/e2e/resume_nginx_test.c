@@ -38,8 +38,9 @@ static struct client *speaking(enum protocol protocol, const struct peer *peer, 
                                const char *path)
 {
     need_libcurl(7, 68);
-    struct client *client =
-        client_new(text_of("%s://127.0.0.1:%d%s", protocol == PLAIN ? "http" : "https", port, path));
+    need_http2();
+    struct client *client = client_new(
+        text_of("%s://127.0.0.1:%d%s", protocol == PLAIN ? "http" : "https", port, path));
     SET(client, CAINFO, peer->certificate);
     SET(client, FOLLOWLOCATION, 1L);
     SET(client, HTTP_VERSION,

@@ -57,9 +57,9 @@ static struct step some_range(struct step file, size_t likely_start)
     file.ranges = false;
     file.body += first;
     file.body_size = one_in(2) ? total - first : 1 + below(total - first);
-    file.headers = text_of("Content-Range: bytes %zu-%zu/%s\r\n", first,
-                           first + (size_t)file.body_size - 1,
-                           one_in(8) ? "*" : text_of("%zu", total));
+    file.headers =
+        text_of("Content-Range: bytes %zu-%zu/%s\r\n", first, first + (size_t)file.body_size - 1,
+                one_in(8) ? "*" : text_of("%zu", total));
     return file;
 }
 

@@ -169,11 +169,11 @@ TransferScenario(resume, any_other_answer_leaves_the_original_error)
 
 TransferScenario(resume, a_short_range_is_followed_by_the_next)
 {
-    struct server *server = SERVE(
-        RANGED(CUT_AT(1000)),
-        PARTIAL("1000-1999/300000", .etag = V1, .body = pattern_bytes(2000).data + 1000,
-                .body_size = 1000),
-        RANGED());
+    struct server *server =
+        SERVE(RANGED(CUT_AT(1000)),
+              PARTIAL("1000-1999/300000", .etag = V1, .body = pattern_bytes(2000).data + 1000,
+                      .body_size = 1000),
+              RANGED());
     must_download(client_new(server->url));
     must_str(range_of(server, 2), "bytes=2000-");
 }
@@ -266,8 +266,7 @@ TransferScenario(resume, bytes_read_again_are_no_headway, .config = FAST "attemp
     must_int(server_count(server), 3);
 }
 
-TransferScenario(resume, an_empty_budget_ends_it,
-                 .config = FAST "budget = 1\nbudget_refill = 0\n")
+TransferScenario(resume, an_empty_budget_ends_it, .config = FAST "budget = 1\nbudget_refill = 0\n")
 {
     must_stay_cut(client_new(SERVE(RANGED(CUT_AT(1000)), BUSY_503)->url), 1000);
     must_str(logged("abort", "reason"), "budget");

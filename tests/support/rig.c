@@ -105,15 +105,25 @@ void rig_config(const char *text)
     must_int(rename(draft, rig_path("redial.ini")), 0);
 }
 
-const char *rig_preload(void)
+const char *sanitizer_runtime(void)
 {
     static const char *const runtimes[] = {"__asan_init", "__tsan_init"};
-    const char *library = build_path("libredial.so");
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         Dl_info runtime;
         void *symbol = dlsym(RTLD_DEFAULT, runtimes[i]);
         if (symbol && dladdr(symbol, &runtime) && strstr(runtime.dli_fname, ".so"))
-            return text_of("%s %s", runtime.dli_fname, library);
+            return runtime.dli_fname;
     }
-    return library;
+    return "";
+}
+
+const char *rig_preload_of(const char *libraries)
+{
+    const char *runtime = sanitizer_runtime();
+    return *runtime ? text_of("%s %s", runtime, libraries) : libraries;
+}
+
+const char *rig_preload(void)
+{
+    return rig_preload_of(build_path("libredial.so"));
 }

@@ -25,6 +25,10 @@ struct bytes rig_read(const char *name);
 
 /* The value for LD_PRELOAD: the library, after the sanitizer's runtime if this build has one. */
 const char *rig_preload(void);
+/* The same for another build of the library, or a list. */
+const char *rig_preload_of(const char *libraries);
+/* The path of AddressSanitizer's or ThreadSanitizer's; "" in a build with neither. */
+const char *sanitizer_runtime(void);
 
 /* For a scenario's process: uses its parent's folder, and takes over the syslog socket. */
 void rig_join(const char *folder);

@@ -45,6 +45,12 @@ void need_http2(void)
         skip_test("needs a libcurl with HTTP/2");
 }
 
+void skip_under_sanitizer(const char *reason)
+{
+    if (*sanitizer_runtime())
+        skip_test(reason);
+}
+
 void scenario_run(const struct scenario *scenario)
 {
     char self[PATH_MAX];

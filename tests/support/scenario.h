@@ -60,6 +60,7 @@ struct scenario {
 __attribute__((noreturn)) void skip_test(const char *reason);
 void need_libcurl(unsigned major, unsigned minor);
 void need_http2(void);
+void skip_under_sanitizer(const char *reason);
 
 /* A test binary's main(): plays the scenario that it was started for, or else runs Criterion. */
 int scenario_main(int argc, char **argv);
