@@ -29,6 +29,7 @@ struct attempt {
     bool silence_limited;
     int status; /* as judged */
     int code;
+    uint32_t hidden_header_bytes;
 };
 
 /* Zeroed while idle. */

@@ -235,6 +235,16 @@ static enum flow take_lines(struct handle *handle, struct span lines)
     return take_block_lines(handle, lines);
 }
 
+/* The program cannot stop a flood of lines that it never sees, and libcurl may keep them all. */
+static enum flow limit_hidden_lines(struct handle *handle, struct span lines)
+{
+    const enum treatment treatment = handle->gate.reply.treatment;
+    struct attempt *attempt = &handle->call.attempt;
+    if (treatment == TREAT_DROP || treatment == TREAT_VET)
+        attempt->hidden_header_bytes += (uint32_t)lines.length;
+    return attempt->hidden_header_bytes > BLOCK_LIMIT_BYTES ? cut(handle) : FLOW_ON;
+}
+
 static size_t length_to_end_of_block(const char *data, size_t length)
 {
     size_t done = 0;
@@ -257,7 +267,9 @@ OUT_OF_LINE static size_t take_piece(struct handle *handle, const char *data, si
     reply->repeated_bytes = 0;
     while (done < length) {
         const struct span lines = {data + done, length_to_end_of_block(data + done, length - done)};
-        const enum flow flow = take_lines(handle, lines);
+        enum flow flow = take_lines(handle, lines);
+        if (flow == FLOW_ON)
+            flow = limit_hidden_lines(handle, lines);
         if (flow != FLOW_ON) {
             reply->repeated_bytes = done;
             return reply->refusal == length ? WRITE_FAILED : reply->refusal;
