@@ -37,7 +37,6 @@ static void relay_and_cut(struct wire *near, void *context)
 static struct client *speaking(enum protocol protocol, const struct peer *peer, int port,
                                const char *path)
 {
-    need_libcurl(7, 68);
     need_http2();
     struct client *client = client_new(
         text_of("%s://127.0.0.1:%d%s", protocol == PLAIN ? "http" : "https", port, path));
