@@ -150,8 +150,8 @@ static int run_at_once(CURLM *multi, long timeout_ms, void *accepted)
 Scenario(multi, a_timer_callback_may_run_the_multi_at_once, .config = "[default]\nbase_delay = 0\n")
 {
     struct server *server = SERVE(BUSY_503, OK_200);
-    struct loop *loop = loop_new(DRIVER_WAIT);
-    struct client *client = client_in_loop(loop, server->url);
+    loop = loop_new(DRIVER_WAIT);
+    struct client *client = added(server->url);
     bool accepted = false;
     curl_multi_setopt(loop->multi, CURLMOPT_TIMERDATA, &accepted);
     curl_multi_setopt(loop->multi, CURLMOPT_TIMERFUNCTION, run_at_once);
