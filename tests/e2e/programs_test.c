@@ -20,10 +20,10 @@ static void must_ride_out_failures(const char *program, const char *option, cons
     must_str(logged("retry", "attempt"), "1,2");
 }
 
-static void need_deep_binding(void)
+static void need_no_sanitizer(void)
 {
     if (*sanitizer_runtime())
-        skip_test("sanitizers refuse RTLD_DEEPBIND");
+        skip_test("a preloaded sanitizer refuses PHP's RTLD_DEEPBIND, and by itself hangs git");
 }
 
 Test(python, retries_pycurl)
@@ -50,13 +50,13 @@ Test(python, retries_ctypes_beside_the_other_flavour)
 
 Test(php, retries_curl_exec)
 {
-    need_deep_binding();
+    need_no_sanitizer();
     must_ride_out_failures("php", "-r", "curl_exec(curl_init($argv[1]));");
 }
 
 Test(php, retries_curl_multi_exec)
 {
-    need_deep_binding();
+    need_no_sanitizer();
     must_ride_out_failures("php", "-r",
                            "$multi = curl_multi_init();"
                            "curl_multi_add_handle($multi, $easy = curl_init($argv[1]));"
@@ -66,7 +66,7 @@ Test(php, retries_curl_multi_exec)
 
 Test(php, retries_ffi)
 {
-    need_deep_binding();
+    need_no_sanitizer();
     must_ride_out_failures("php", "-r",
                            "$curl = FFI::cdef('void *curl_easy_init(void);"
                            "    int curl_easy_setopt(void *, int, ...);"
@@ -94,7 +94,7 @@ static int start_fpm(struct child **fpm)
 
 Test(php, retries_in_an_fpm_worker_whose_environment_is_cleared)
 {
-    need_deep_binding();
+    need_no_sanitizer();
     struct server *server = SERVE(BUSY_503, OK_200);
     const char *page =
         rig_write_text("page.php", text_of("<?php var_export(getenv('REDIAL_CONFIG', true));"
@@ -144,6 +144,7 @@ static struct step fail_every_other(const struct received *request, void *contex
 
 static void make_repositories(void)
 {
+    need_no_sanitizer();
     must_int(RUN(GIT, "init", "-q", "-b", "main", "work")->exit_code, 0);
     rig_write_text("work/file", "content");
     must_int(RUN(GIT, "-C", "work", "add", "file")->exit_code, 0);
