@@ -12,7 +12,7 @@ BASE_CFLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(WARNINGS)
 # Fortified calls are glibc's alone, and a musl child inherits LD_PRELOAD. Unwind tables let a
 # program's exceptions pass through the hooks.
 PRODUCT_CFLAGS = $(BASE_CFLAGS) -DREDIAL_VERSION='"$(VERSION)"' $(CPPFLAGS) $(CFLAGS) $(LTO) \
-	-U_FORTIFY_SOURCE -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec \
+	-U_FORTIFY_SOURCE -fPIC -fvisibility=hidden -ftls-model=initial-exec \
 	-fasynchronous-unwind-tables
 # libgcc's atomics import __getauxval, which would stop a musl child too.
 PRODUCT_CFLAGS += $(if $(filter aarch64%,$(MACHINE)),-mno-outline-atomics)
@@ -29,9 +29,10 @@ TOOL_OBJECTS := $(call objects,tools/redial/*.c)
 .DELETE_ON_ERROR:
 all: $(BUILD)/libredial.so $(BUILD)/redial
 
+# Every process under LD_PRELOAD loads it, so it binds lazily and has few segments.
 $(BUILD)/libredial.so: $(SHIM_OBJECTS) $(CORE_OBJECTS) shim/hooks/exports.map
 	$(CC) $(PRODUCT_CFLAGS) -shared $(LDFLAGS) -Wl,--version-script=shim/hooks/exports.map \
-		-Wl,-Bsymbolic-functions,-z,relro,-z,nodelete,--as-needed \
+		-Wl,-Bsymbolic-functions,-z,relro,-z,nodelete,-z,noseparate-code,--as-needed \
 		-o $@ $(filter %.o,$^) $(INIH_LIBS) -ldl
 
 $(BUILD)/redial: $(TOOL_OBJECTS) $(CORE_OBJECTS)

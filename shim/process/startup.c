@@ -21,14 +21,16 @@ static const char variable_names[VARIABLE_COUNT][20] = {
     [VARIABLE_ROLLOUT_ID] = "REDIAL_ROLLOUT_ID",
 };
 
-static struct {
+/* On the page that the loader has written already, which saves two page faults. */
+__attribute__((section(".data"))) static struct {
     atomic_bool ready;
     bool stderr_open;
     dev_t stderr_device;
     ino_t stderr_inode;
     const char *values[VARIABLE_COUNT];
-    char text[VARIABLE_COUNT * VALUE_BYTES]; /* packed, so that most of it is never paged in */
 } noted;
+
+static char noted_text[VARIABLE_COUNT * VALUE_BYTES]; /* packed, so most is never paged in */
 
 static const char *after_prefix(const char *text, const char *prefix)
 {
@@ -73,7 +75,7 @@ static char *copy_value(char *to, const char *value, const char *path)
 
 static void note_variables(void)
 {
-    char *free_text = noted.text;
+    char *free_text = noted_text;
     for (enum variable variable = 0; variable < VARIABLE_COUNT; variable++) {
         const char *value = getenv(variable_names[variable]);
         if (!value || !*value)
