@@ -15,7 +15,7 @@ test_objects = $(patsubst %.c,$(BUILD)/test-obj/%.o,$(wildcard $(1)))
 SUPPORT_OBJECTS := $(call test_objects,tests/support/*.c)
 UNIT_OBJECTS := $(call test_objects,tests/unit/*.c)
 E2E_OBJECTS := $(call test_objects,tests/e2e/*.c)
-# An archive, so that a program which wants only the fault server needs no Criterion or libcurl.
+# An archive, so that a program links only the parts that it uses.
 SUPPORT := $(BUILD)/tests/libsupport.a
 FAULT_SERVER := $(BUILD)/tests/fault-server
 
@@ -25,6 +25,7 @@ HOST_MODULES := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/hosts/*_module.c))
 HOST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter-out %_module.c,$(wildcard tests/hosts/*.c)))
 HOST_LIBS = $(ANY_LIBCURL) -ldl
 $(BUILD)/tests/hosts/libuv_fetch: HOST_LIBS += -luv
+$(BUILD)/tests/hosts/sanitizer_first_module.so: HOST_LIBS = -Wl,-z,initfirst
 
 # Linking against names alone leaves out Debian's symbol versions, and lazy binding lets a function
 # be absent until it is called. So LD_LIBRARY_PATH can swap in any build of libcurl.
@@ -54,7 +55,10 @@ $(BUILD)/tests/e2e: $(E2E_OBJECTS) $(SUPPORT) $(LIBCURL_NAMES)
 	$(CC) $(TEST_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(E2E_LIBS) \
 		-lcriterion $(ANY_LIBCURL) -ldl -lm
 
-$(FAULT_SERVER): tests/support/program/fault_server.c $(SUPPORT)
+# Not from the archive, so that the demo builds without Criterion.
+$(FAULT_SERVER): tests/support/program/fault_server.c \
+		$(call test_objects,$(patsubst %,tests/support/%.c,server reply net threads bytes check))
+	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(LDFLAGS) -o $@ $^
 
 $(SUPPORT): $(SUPPORT_OBJECTS)

@@ -26,14 +26,14 @@ void *lasting(size_t size)
 
 char *text_of(const char *pattern, ...)
 {
+    char *printed;
     va_list arguments;
     va_start(arguments, pattern);
-    size_t size = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
+    int size = vasprintf(&printed, pattern, arguments);
     va_end(arguments);
-    char *text = lasting(size);
-    va_start(arguments, pattern);
-    vsnprintf(text, size, pattern, arguments);
-    va_end(arguments);
+    must(size >= 0);
+    char *text = memcpy(lasting((size_t)size + 1), printed, (size_t)size);
+    free(printed);
     return text;
 }
 

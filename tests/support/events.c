@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -42,7 +41,7 @@ void events_listen(const char *socket_path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     must(strlen(socket_path) < sizeof address.sun_path);
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", socket_path);
+    memcpy(address.sun_path, socket_path, strlen(socket_path) + 1);
     sink = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     unlink(socket_path);
     must_int(bind(sink, (struct sockaddr *)&address, sizeof address), 0);

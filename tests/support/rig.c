@@ -120,7 +120,8 @@ const char *sanitizer_runtime(void)
 const char *rig_preload_of(const char *libraries)
 {
     const char *runtime = sanitizer_runtime();
-    return *runtime ? text_of("%s %s", runtime, libraries) : libraries;
+    const char *starter = build_path("tests/hosts/sanitizer_first_module.so");
+    return *runtime ? text_of("%s %s %s", runtime, libraries, starter) : libraries;
 }
 
 const char *rig_preload(void)

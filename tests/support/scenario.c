@@ -89,13 +89,8 @@ static int play(const char *name, const char *driver, const char *folder)
     return EXIT_PLAYED;
 }
 
-int scenario_main(int argc, char **argv)
+void scenario_play_if_asked(int argc, char **argv)
 {
     if (argc == 5 && strcmp(argv[1], play_flag) == 0)
-        return play(argv[2], argv[3], argv[4]);
-
-    struct criterion_test_set *tests = criterion_initialize();
-    bool passed = !criterion_handle_args(argc, argv, true) || criterion_run_all_tests(tests);
-    criterion_finalize(tests);
-    return !passed;
+        exit(play(argv[2], argv[3], argv[4]));
 }

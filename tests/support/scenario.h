@@ -62,8 +62,8 @@ void need_libcurl(unsigned major, unsigned minor);
 void need_http2(void);
 void skip_under_sanitizer(const char *reason);
 
-/* A test binary's main(): plays the scenario that it was started for, or else runs Criterion. */
-int scenario_main(int argc, char **argv);
+/* For a test binary's main(). Does not return if the process was started to play a scenario. */
+void scenario_play_if_asked(int argc, char **argv);
 
 /* The rest serves the macros. */
 #define SCENARIO_TEST(suite, body, test, how, ...)                                                 \
