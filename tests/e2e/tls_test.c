@@ -28,7 +28,10 @@ TransferScenario(tls, a_failure_is_hidden_in_both_http_versions)
 
 TransferScenario(tls, a_bad_certificate_is_not_retried)
 {
+    /* With the first certificate moved away, the second server gets a new one. */
+    must_int(rename(nginx_start("")->certificate, rig_path("trusted.pem")), 0);
     struct client *client = client_new(nginx_start("")->url);
+    SET(client, CAINFO, rig_path("trusted.pem"));
     must(client_perform(client) != CURLE_OK);
     must_contain(client->error, "certificate");
     must_int(logged_count("retry"), 0);
@@ -47,8 +50,9 @@ Scenario(tls, a_broken_handshake_is_tried_twice)
 {
     static struct listener rude = {.serve = hang_up};
     listener_start(&rude);
-    must_int(client_perform(client_new(text_of("https://127.0.0.1:%d", rude.port))),
-             CURLE_SSL_CONNECT_ERROR);
+    struct client *client = client_new(text_of("https://127.0.0.1:%d", rude.port));
+    SET(client, SSL_VERIFYPEER, 0L); /* the machine may have no CA bundle */
+    must_int(client_perform(client), CURLE_SSL_CONNECT_ERROR);
     must_str(logged("abort", "attempts"), "2");
 }
 
