@@ -3,8 +3,8 @@
 C_FILES = $(shell find shim config tests tools -name '*.[ch]' | sort)
 
 .PHONY: lint check-format format
-lint: check-format
-	@$(MAKE) --no-print-directory -k $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+lint:
+	@$(MAKE) --no-print-directory -k check-format $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 check-format:
 	@clang-format --dry-run --Werror $(C_FILES)
