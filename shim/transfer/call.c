@@ -204,6 +204,8 @@ static enum step deliver(struct handle *handle, CURLcode code)
 static void remember_doubt(struct handle *handle)
 {
     struct call *call = &handle->call;
+    if (call->doubt_code && failure_is_to_connect(call->attempt.code)) /* it would pass for "no" */
+        return;
     const bool had_reply = call->attempt.status >= 400;
     const char *text = had_reply ? NULL : handle->options.error_buffer;
     call->doubt_code = had_reply ? CURLE_GOT_NOTHING : (CURLcode)call->attempt.code;

@@ -103,12 +103,14 @@ CURLMcode multi_get_offt(const struct multi *multi, CURLMinfo_offt info, curl_of
     if (code != CURLM_OK)
         return code;
     const int waiting_count = multi->stage_counts[STAGE_WAITING];
+    const int unread_count =
+        multi->stage_counts[STAGE_FINISHED] + multi->stage_counts[STAGE_UNREAD];
     if (info == CURLMINFO_XFERS_CURRENT)
         *value += multi->detached_count;
     else if (info == CURLMINFO_XFERS_RUNNING)
         *value += waiting_count;
-    else if (info == CURLMINFO_XFERS_DONE)
-        *value += multi->stage_counts[STAGE_FINISHED] + multi->stage_counts[STAGE_UNREAD];
+    else if (info == CURLMINFO_XFERS_DONE && *value < unread_count) /* 8.16 counts them itself */
+        *value = unread_count;
     else if (info == CURLMINFO_XFERS_ADDED)
         *value -= multi->retry_count;
     return CURLM_OK;

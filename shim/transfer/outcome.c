@@ -7,8 +7,6 @@ enum {
     /* From here on the timer is set even if the name never resolved. */
     PRETRANSFER_ALWAYS_SET_SINCE = 0x081500,
     OLD_PEER_FAILED_VERIFICATION = 51,
-    QUIC_CONNECT_ERROR = 96,
-    PROXY_ERROR = 97,
 };
 
 /* Whether libcurl could have gone on to another request after the latest block. */
@@ -70,11 +68,7 @@ bool outcome_was_shown(const struct handle *handle, int status)
 static bool may_precede_sending(CURLcode code)
 {
     switch ((int)code) {
-    case CURLE_COULDNT_RESOLVE_PROXY:
-    case CURLE_COULDNT_RESOLVE_HOST:
-    case CURLE_COULDNT_CONNECT:
     case CURLE_OPERATION_TIMEDOUT:
-    case CURLE_SSL_CONNECT_ERROR:
     case CURLE_URL_MALFORMAT:
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_INTERFACE_FAILED:
@@ -87,11 +81,9 @@ static bool may_precede_sending(CURLcode code)
     case CURLE_SSL_ISSUER_ERROR:
     case CURLE_SSL_PINNEDPUBKEYNOTMATCH:
     case CURLE_SSL_INVALIDCERTSTATUS:
-    case QUIC_CONNECT_ERROR:
-    case PROXY_ERROR:
         return true;
     default:
-        return false;
+        return failure_is_to_connect((int)code);
     }
 }
 

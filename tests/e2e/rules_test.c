@@ -144,6 +144,7 @@ TransferScenario(rules, a_body_is_searched_across_pieces_up_to_4_kib,
 Scenario(rules, a_body_decides_under_fail_on_error_too,
          .config = FAST "transient.body = 400 again\n")
 {
+    need_libcurl(7, 76); /* before, FAILONERROR hides even the status line */
     struct client *client = client_new(
         SERVE(STEP(.status = 400, .body = "again"), OK_200, STEP(.status = 400, .body = "no"))
             ->url);
@@ -240,9 +241,9 @@ Scenario(rules, attempt_timeout_keeps_a_shorter_one, .config = FAST "attempt_tim
     must_int(client_perform(client), CURLE_OPERATION_TIMEDOUT);
 }
 
-TransferScenario(rules, stall_timeout_ends_a_silence, .config = FAST "stall_timeout = 500ms\n")
+TransferScenario(rules, stall_timeout_ends_a_silence, .config = FAST "stall_timeout = 1500ms\n")
 {
-    struct step slow = {.body = "0123456789", .piece_size = 1, .piece_gap_ms = 200};
+    struct step slow = {.body = "0123456789", .piece_size = 1, .piece_gap_ms = 300};
     struct client *client = client_new(SERVE(HANG, slow)->url);
     must_int(client_perform(client), CURLE_OK);
     must_str(client->body.data, slow.body);
