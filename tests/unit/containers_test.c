@@ -67,18 +67,32 @@ Test(registry, a_key_means_its_latest_value)
 
 enum { THREADS = 4, KEYS_EACH = 4 };
 
-/* Sixteen neighbouring addresses share a bucket. */
-static _Alignas(16) char keys[THREADS][KEYS_EACH];
+static char *keys[THREADS][KEYS_EACH];
+
+static const struct registry_entry *pick_keys_of_one_bucket(void)
+{
+    static char addresses[1 << 20];
+    const struct registry_entry *bucket = registry_bucket(&registry, addresses);
+    int found = 0;
+    for (size_t i = 0; i < sizeof addresses && found < THREADS * KEYS_EACH; i++) {
+        if (registry_bucket(&registry, addresses + i) == bucket) {
+            keys[found / KEYS_EACH][found % KEYS_EACH] = addresses + i;
+            found++;
+        }
+    }
+    must_int(found, (int64_t)THREADS * KEYS_EACH);
+    return bucket;
+}
 
 static void *churn(void *own_keys)
 {
-    char *own = own_keys;
+    char **own = own_keys;
     for (int round = 0; round < 20000; round++) {
         for (int i = 0; i < KEYS_EACH; i++)
-            must(!registry_find(&registry, own + i) && registry_add(&registry, own + i, own + i));
+            must(!registry_find(&registry, own[i]) && registry_add(&registry, own[i], own[i]));
         for (int i = 0; i < KEYS_EACH; i++) {
-            must(registry_find(&registry, own + i) == own + i);
-            registry_remove(&registry, own + i, own + i);
+            must(registry_find(&registry, own[i]) == own[i]);
+            registry_remove(&registry, own[i], own[i]);
         }
     }
     return NULL;
@@ -86,8 +100,7 @@ static void *churn(void *own_keys)
 
 Test(registry, threads_share_a_bucket_and_reuse_its_entries)
 {
-    const struct registry_entry *bucket = registry_bucket(&registry, keys);
-    must(bucket == registry_bucket(&registry, &keys[THREADS - 1][KEYS_EACH - 1]));
+    const struct registry_entry *bucket = pick_keys_of_one_bucket();
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         must_int(pthread_create(&threads[i], NULL, churn, keys[i]), 0);
@@ -96,7 +109,7 @@ Test(registry, threads_share_a_bucket_and_reuse_its_entries)
     int entries = 0;
     for (; bucket; bucket = bucket->next)
         entries++;
-    must_between(entries, KEYS_EACH, 10 * sizeof keys);
+    must_between(entries, KEYS_EACH, 160);
 }
 
 Test(timetable, the_first_is_the_earliest_after_any_change)
