@@ -33,6 +33,7 @@ void call_pass_through(struct handle *handle)
 {
     stand_in_clear(&handle->stand_in);
     overlay_remove(handle, GROUP_OUTPUT);
+    handle->passed_through = true;
 }
 
 bool call_begin(struct handle *handle)
@@ -192,7 +193,8 @@ static CURLcode fail_on_error(struct handle *handle)
 
 static enum step deliver(struct handle *handle, CURLcode code)
 {
-    if (handle->overlaid & GROUP_FAIL)
+    const bool headers_were_cut = handle->gate.reply.in_block && !handle->call.attempt.cut;
+    if (handle->overlaid & GROUP_FAIL && !headers_were_cut)
         code = fail_on_error(handle);
     if (handle->gate.reply.treatment == TREAT_HOLD)
         release_grant(&handle->gate);

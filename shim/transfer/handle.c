@@ -47,6 +47,7 @@ static void recycle(struct handle *handle)
     options_reset(handle);
     stand_in_clear(&handle->stand_in);
     handle->overlaid = 0;
+    handle->passed_through = false;
     trim_buffers(handle, SPARE_BUFFER_BYTES);
     if (keep_spare(handle))
         return;
@@ -91,8 +92,13 @@ struct handle *handle_adopt_copy(const struct handle *original, CURL *copy)
     return handle;
 }
 
-OUT_OF_LINE static CURLcode install_gate(struct handle *handle)
+OUT_OF_LINE static CURLcode install_gate(struct handle *handle, CURLoption option,
+                                         union option_value value)
 {
+    /* This may be one of that transfer's callbacks. libcurl would then call the function that it
+     * has already looked up with our data. */
+    if (handle->passed_through)
+        return handle->libcurl->easy_setopt(handle->easy, option, value.pointer);
     overlay_apply(handle, GROUP_OUTPUT);
     return CURLE_OK;
 }
@@ -114,7 +120,7 @@ CURLcode handle_setopt(struct handle *handle, CURLoption option, union option_va
     if (!options_note_output(&handle->options, option, value))
         return pass_and_note(handle, option, value);
     /* The gate goes in at once, rather than replacing the program's callbacks a moment later. */
-    return handle->overlaid & GROUP_OUTPUT ? CURLE_OK : install_gate(handle);
+    return handle->overlaid & GROUP_OUTPUT ? CURLE_OK : install_gate(handle, option, value);
 }
 
 CURLcode handle_pause(struct handle *handle, int directions)
@@ -143,6 +149,7 @@ void handle_reset(struct handle *handle)
     }
     handle->libcurl->easy_reset(handle->easy);
     handle->overlaid = 0;
+    handle->passed_through = false;
     options_reset(handle);
     stand_in_clear(&handle->stand_in);
 }

@@ -14,7 +14,8 @@
 struct handle {
     const struct libcurl *libcurl;
     CURL *easy;
-    unsigned overlaid; /* the option groups in which libcurl has our values */
+    unsigned overlaid;   /* the option groups in which libcurl has our values */
+    bool passed_through; /* some transfer has run without the gate since the last reset */
     struct options options;
     struct buffer texts[TEXT_COUNT];
 

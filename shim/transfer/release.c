@@ -70,11 +70,20 @@ static enum flow release_next_line(struct handle *handle)
     return flow;
 }
 
+/* libcurl would hold back what follows a callback's curl_easy_pause. */
+static enum flow heed_pause(struct handle *handle, enum flow flow)
+{
+    if (flow != FLOW_ON || !(handle->call.paused & CURLPAUSE_RECV))
+        return flow;
+    handle->gate.reply.refusal = CURL_WRITEFUNC_PAUSE;
+    return FLOW_PAUSE;
+}
+
 enum flow release_held(struct handle *handle)
 {
     struct reply *reply = &handle->gate.reply;
     while (reply->released_bytes < reply->held_bytes) {
-        const enum flow flow = release_next_line(handle);
+        const enum flow flow = heed_pause(handle, release_next_line(handle));
         if (flow != FLOW_ON)
             return flow;
     }
@@ -86,5 +95,5 @@ enum flow release_held(struct handle *handle)
         flow_after(reply, output_body(handle, handle->gate.body.data, length), length);
     if (flow == FLOW_ON)
         reply->held_body_bytes = 0;
-    return flow;
+    return heed_pause(handle, flow);
 }

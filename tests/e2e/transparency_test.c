@@ -1,0 +1,77 @@
+/* Differences from bare libcurl that the differential test found. */
+#include "tests/support/scenario.h"
+
+#define NOT_FOUND_HEAD "HTTP/1.1 404 Status\r\nContent-Length: 7\r\nA: 1\r\n\r\n"
+
+static struct client *client;
+static bool paused;
+
+static size_t pause_after_status_line(char *data, size_t size, size_t count, void *bytes)
+{
+    must(!paused);
+    if (strncmp(data, "HTTP/", 5) == 0) {
+        paused = true;
+        must_int(curl_easy_pause(client->easy, CURLPAUSE_RECV), CURLE_OK);
+    }
+    return collect_bytes(data, size, count, bytes);
+}
+
+LoopScenario(transparency, a_pause_call_stops_a_held_reply)
+{
+    client = client_new(SERVE(STEP(.status = 404, .headers = "A: 1\r\n", .body = "missing"))->url);
+    SET(client, HEADERFUNCTION, pause_after_status_line);
+    struct loop *loop = loop_new(current_driver);
+    loop_add(loop, client->easy);
+    while (!paused)
+        loop_turn(loop, PATIENCE_MS);
+    must_str(client->headers.data, "HTTP/1.1 404 Status\r\n");
+    paused = false;
+    must_int(curl_easy_pause(client->easy, CURLPAUSE_CONT), CURLE_OK);
+    loop_run(loop);
+    must_int(loop_result(loop, client->easy), CURLE_OK);
+    must_str(client->headers.data, NOT_FOUND_HEAD);
+    must_str(client->body.data, "missing");
+}
+
+static size_t set_header_callback(char *data, size_t size, size_t count, void *bytes)
+{
+    SET(client, HEADERFUNCTION, collect_bytes);
+    return collect_bytes(data, size, count, bytes);
+}
+
+TransferScenario(transparency, setopt_in_a_transfer_that_passes_through,
+                 .config = FAST "mode = off\n")
+{
+    client = client_new(SERVE(OK_200)->url);
+    SET(client, HEADER, 1L);
+    SET(client, WRITEFUNCTION, set_header_callback);
+    must_int(client_perform(client), CURLE_OK);
+    must_str(client->headers.data, OK_200_HEAD);
+    must_str(client->body.data, OK_200_HEAD "ok");
+}
+
+TransferScenario(transparency, a_resumed_range_is_asked_for_once)
+{
+    const struct step whole = {.body = "0123456789", .etag = "\"1\"", .ranges = true};
+    struct step cut = whole;
+    cut.fault = FAULT_CLOSE;
+    cut.fault_after = 3;
+    struct server *server = SERVE(cut, whole);
+    client = client_new(server->url);
+    SET(client, RANGE, "2-8");
+    must_int(client_perform(client), CURLE_OK);
+    must_str(client->body.data, "2345678");
+    must_int(occurrences(server_request(server, 1)->head, "\nRange:"), 1);
+
+    must_int(client_perform(client), CURLE_OK);
+    must_str(received_header(server_request(server, 2), "Range"), "bytes=2-8");
+}
+
+TransferScenario(transparency, failonerror_needs_whole_headers,
+                 .config = FAST "attempts = 1\npersistent.body = 503 never\n")
+{
+    need_libcurl(7, 76);
+    client = client_new(SERVE(STEP(.raw = "HTTP/1.1 503 Busy\r\n", .fault = FAULT_RESET))->url);
+    SET(client, FAILONERROR, 1L);
+    must_int(client_perform(client), CURLE_RECV_ERROR);
+}
