@@ -15,7 +15,7 @@ static const CURLINFO EFFECTIVE_METHOD = (CURLINFO)(CURLINFO_STRING + 58);
 
 struct request_marks judge_marks(const struct handle *handle)
 {
-    struct request_marks marks = {0};
+    struct request_marks marks = {.conditional = handle->options.if_unmodified};
     for (const struct curl_slist *entry = handle->options.headers; entry; entry = entry->next)
         request_note_header(&marks, handle->route.settings, entry->data);
     return marks;

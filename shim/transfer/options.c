@@ -112,6 +112,9 @@ static unsigned note_number(struct handle *handle, CURLoption option, long numbe
     case CURLOPT_RESUME_FROM:
         options->resume_from = number;
         return GROUP_RANGE | GROUP_REQUEST;
+    case CURLOPT_TIMECONDITION:
+        options->if_unmodified = number == CURL_TIMECOND_IFUNMODSINCE;
+        return GROUP_REQUEST;
     case CURLOPT_WILDCARDMATCH:
         return note_ftp_command(options, FTP_WILDCARD, number);
     case CURLOPT_TIMEOUT:

@@ -73,6 +73,7 @@ struct options {
     bool has_fields; /* surely, so the read callback is not used */
     bool fields_copied;
     bool no_body;
+    bool if_unmodified; /* libcurl writes that header itself */
     bool echo_headers;
     bool fails_on_error;
     bool shows_progress;

@@ -47,6 +47,21 @@ Scenario(writes, the_method_and_headers_decide)
     }
 }
 
+Scenario(writes, a_time_condition_counts_as_its_header)
+{
+    struct server *server = SERVE(BUSY_503, BUSY_503, OK_200);
+    struct client *client = request(server, "PUT", NULL);
+    SET(client, TIMEVALUE, 784111777L);
+    SET(client, TIMECONDITION, (long)CURL_TIMECOND_IFUNMODSINCE);
+    client_perform(client);
+    must(received_header(server_request(server, 0), "If-Unmodified-Since"));
+    must_str(logged("abort", "reason"), "not_idempotent");
+
+    SET(client, TIMECONDITION, (long)CURL_TIMECOND_NONE);
+    client_perform(client);
+    must_int(server_count(server), 3);
+}
+
 /* Versions of libcurl disagree on what some orders of these options mean. */
 Scenario(writes, no_order_of_options_doubles_a_post,
          .config = "[default]\nbase_delay = 0\nattempts = 2\nbudget = off\n")
