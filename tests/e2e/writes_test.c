@@ -183,6 +183,24 @@ TransferScenario(unknown, a_failure_to_connect_does_not_replace_it, .config = FA
     must_lack(client->error, "connect to");
 }
 
+/* libcurl meets the closed connection, tries a new one, and reports only that it was refused. */
+TransferScenario(unknown, a_server_that_dies_under_the_retry_does_not_replace_it)
+{
+    dying = SERVE(REFUSAL(502), STEP(.answer = stop_listening));
+    must_end_unknown(keyed_post(dying), CURLE_GOT_NOTHING);
+}
+
+TransferScenario(unknown, a_failure_to_connect_behind_a_redirect_does_not_replace_it)
+{
+    need_libcurl(7, 71);
+    dying = SERVE(STEP(.answer = stop_listening));
+    const char *location = text_of("Location: %s\r\n", dying->url);
+    struct client *client = keyed_post(SERVE(STEP(.status = 307, .headers = location)));
+    SET(client, FOLLOWLOCATION, 1L);
+    must_int(client_perform(client), CURLE_GOT_NOTHING);
+    must_int(client_status(client), 0);
+}
+
 Scenario(unknown, the_dropped_reply_is_gone_from_getinfo_until_the_next_transfer,
          .config = FAST "attempts = 2\n")
 {
