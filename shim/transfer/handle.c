@@ -136,7 +136,9 @@ CURLcode handle_pause(struct handle *handle, int directions)
         code = handle->libcurl->easy_pause(handle->easy, directions);
     if (code == CURLE_BAD_FUNCTION_ARGUMENT)
         handle->call.paused = before;
-    multi_review(handle);
+    /* Some programs unpause on every turn of their loop, which must not make each turn due. */
+    if (handle->call.phase == PHASE_ATTEMPT || directions != before)
+        multi_review(handle);
     /* A reply that redial cut short on its way out is no error of the program's. */
     return handle->call.attempt.cut ? CURLE_OK : code;
 }

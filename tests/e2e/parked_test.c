@@ -95,6 +95,18 @@ LoopScenario(parked, lifting_a_pause_does_not_shorten_the_wait)
     must_at_least(server_gap_ms(server, 1), 1000);
 }
 
+LoopScenario(parked, unpausing_on_every_turn_does_not_spin)
+{
+    start_waiting(BUSY_FOR(1));
+    const int turns = loop->turns;
+    while (loop->running) {
+        curl_easy_pause(client->easy, CURLPAUSE_CONT);
+        loop_turn(loop, PATIENCE_MS);
+    }
+    must_between(loop->turns - turns, 1, 100);
+    must_str(client->body.data, "ok");
+}
+
 LoopScenario(parked, a_reset_handle_is_not_sent_and_can_be_used_again)
 {
     start_waiting(BUSY_FOR(1));
