@@ -97,6 +97,17 @@ HOOK CURLMcode curl_multi_timeout(CURLM *real, long *timeout_ms)
                  : PASS(multi_timeout, CURLM_BAD_HANDLE, real, timeout_ms);
 }
 
+HOOK CURLMcode curl_multi_fdset(CURLM *real, fd_set *read_fd_set, fd_set *write_fd_set,
+                                fd_set *exc_fd_set, int *max_fd)
+{
+    struct multi *multi = multi_find(real);
+    const CURLMcode code = PASS_TO(LIBCURL_OF(multi), multi_fdset, CURLM_BAD_HANDLE, real,
+                                   read_fd_set, write_fd_set, exc_fd_set, max_fd);
+    if (multi && multi->stages[STAGE_WAITING] && code == CURLM_OK && *max_fd < 0)
+        multi_brake(multi);
+    return code;
+}
+
 HOOK CURLMcode curl_multi_wait(CURLM *real, struct curl_waitfd *extra, unsigned extra_count,
                                int timeout_ms, int *ready)
 {

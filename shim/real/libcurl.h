@@ -34,6 +34,7 @@
     X(CURLMcode, multi_socket_action, CURLM *, curl_socket_t, int, int *)                          \
     X(CURLMcode, multi_socket_all, CURLM *, int *)                                                 \
     X(CURLMcode, multi_timeout, CURLM *, long *)                                                   \
+    X(CURLMcode, multi_fdset, CURLM *, fd_set *, fd_set *, fd_set *, int *)                        \
     X(CURLMcode, multi_wait, CURLM *, struct curl_waitfd *, unsigned, int, int *)                  \
     X(CURLMcode, multi_poll, CURLM *, struct curl_waitfd *, unsigned, int, int *)                  \
     X(CURLMsg *, multi_info_read, CURLM *, int *)                                                  \

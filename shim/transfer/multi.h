@@ -47,6 +47,10 @@ struct multi {
     int real_running_count;
     curl_off_t retry_count;
 
+    /* How often curl_multi_fdset has had nothing to give within one millisecond. */
+    int64_t idle_turns_at_ms;
+    int idle_turns;
+
     /* Without memory for the queue, nothing more is retried and libcurl's own queue is used. */
     bool out_of_memory;
     CURLMsg *unqueued;

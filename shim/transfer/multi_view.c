@@ -8,6 +8,8 @@
 #include "shim/process/process.h"
 #include "shim/transfer/handle.h"
 
+enum { SPINNING_TURNS_PER_MS = 32, BRAKE_MS = 10 };
+
 long multi_merge_timeout(const struct multi *multi, long timeout_ms)
 {
     const struct appointment *first = timetable_first(&multi->timetable);
@@ -52,6 +54,17 @@ static void sleep_instead(const struct multi *multi, int64_t until_ms)
     if (left_ms > 0 && due_ms > 0)
         poll(NULL, 0, (int)(left_ms < due_ms ? left_ms : due_ms));
     errno = saved_errno;
+}
+
+OUT_OF_LINE void multi_brake(struct multi *multi)
+{
+    const int64_t now_ms = clock_monotonic_ms();
+    if (now_ms != multi->idle_turns_at_ms) {
+        multi->idle_turns_at_ms = now_ms;
+        multi->idle_turns = 0;
+    }
+    if (++multi->idle_turns >= SPINNING_TURNS_PER_MS)
+        sleep_instead(multi, now_ms + BRAKE_MS);
 }
 
 CURLMcode multi_wait(const struct multi *multi, struct curl_waitfd *extra, unsigned extra_count,

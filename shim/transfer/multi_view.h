@@ -6,6 +6,10 @@
 /* The sooner of `timeout_ms`, in which -1 is never, and the next appointment. */
 long multi_merge_timeout(const struct multi *multi, long timeout_ms);
 
+/* For a curl_multi_fdset that gave no socket during a wait. Many loops then skip their select, as
+ * pycurl's does, so one that turns too fast to be doing any work is put to sleep for a moment. */
+void multi_brake(struct multi *multi);
+
 /* Each stands in for the libcurl call of the same name. */
 CURLMcode multi_timeout(const struct multi *multi, long *timeout_ms);
 CURLMcode multi_wait(const struct multi *multi, struct curl_waitfd *extra, unsigned extra_count,

@@ -107,6 +107,29 @@ LoopScenario(parked, unpausing_on_every_turn_does_not_spin)
     must_str(client->body.data, "ok");
 }
 
+/* As pycurl's CurlMulti.select does, this returns at once when there is no socket. */
+static void select_on_sockets(CURLM *multi)
+{
+    fd_set readable = {0}, writable = {0}, broken = {0};
+    int highest = -1;
+    must_int(curl_multi_fdset(multi, &readable, &writable, &broken, &highest), CURLM_OK);
+    if (highest >= 0)
+        select(highest + 1, &readable, &writable, &broken, &(struct timeval){.tv_sec = 1});
+}
+
+Scenario(parked, a_loop_that_sleeps_only_on_sockets_does_not_spin)
+{
+    current_driver = DRIVER_SELECT;
+    start_waiting(BUSY_FOR(1));
+    int turns = 0;
+    for (; loop->running; turns++) {
+        select_on_sockets(loop->multi);
+        must_int(curl_multi_perform(loop->multi, &loop->running), CURLM_OK);
+    }
+    must_between(turns, 1, 50000);
+    must_str(client->body.data, "ok");
+}
+
 LoopScenario(parked, a_reset_handle_is_not_sent_and_can_be_used_again)
 {
     start_waiting(BUSY_FOR(1));
