@@ -199,7 +199,10 @@ int source_seek(struct source *source, const struct reader *reader, curl_off_t o
     const int answer = seek_program(reader, offset, origin);
     if (answer == CURL_SEEKFUNC_OK && source->owner)
         follow_seek(source, offset);
-    return answer;
+    /* libcurl also rewinds a mime part of which it has sent only the headers. */
+    const bool never_moved = source->owner && source->owner->call.body_was_read &&
+                             !is_touched(source) && offset == source->start;
+    return never_moved ? CURL_SEEKFUNC_OK : answer;
 }
 
 bool source_rewind(struct source *source, const struct reader *reader)

@@ -47,6 +47,18 @@ TransferScenario(mime, a_callback_part_with_no_seek_is_replayed_from_the_record)
     must_recover(client, server, 2);
 }
 
+Scenario(mime, a_callback_part_that_was_never_read_needs_no_seek)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    curl_mimepart *part;
+    struct client *client = post_mime(server, &part);
+    struct source *source = new_source();
+    source->content.size = 0;
+    curl_mime_data_cb(part, 0, read_source, NULL, NULL, source);
+    must_int(client_perform(client), CURLE_OK);
+    must(bytes_equal(server_request(server, 0)->body, server_request(server, 1)->body));
+}
+
 Scenario(mime, a_nested_part_that_cannot_be_replayed_leaves_the_failure_whole,
          .config = SMALL_LIMIT)
 {
