@@ -4,9 +4,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "shim/log/emit.h"
 #include "shim/process/process.h"
+
+enum { METHOD_BYTES = 64 };
 
 bool log_target_parse(const char *text, struct log_target *target)
 {
@@ -61,10 +64,20 @@ static void begin_line(struct log_line *line, const char *event, const char *rea
     line_add_text(line, "program", process_name());
 }
 
+/* Some programs put a whole request line, and even headers, into CURLOPT_CUSTOMREQUEST. */
+static void add_method(struct log_line *line, const char *method)
+{
+    if (!method)
+        return;
+    char word[METHOD_BYTES];
+    (void)snprintf(word, sizeof word, "%.*s", (int)strcspn(method, " \t\r\n"), method);
+    line_add_text(line, "method", word);
+}
+
 static void add_attempt(struct log_line *line, const struct transfer_event *event)
 {
     line_add_text(line, "rule", event->settings->rule_name);
-    line_add_text(line, "method", event->method);
+    add_method(line, event->method);
     line_add_text(line, "origin", event->origin);
     line_add_text(line, "path", event->path);
     line_add_text(line, "class", class_name(event->verdict.class));

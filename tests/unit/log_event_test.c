@@ -92,6 +92,13 @@ Test(log_event, log_level_drops_what_is_less_severe)
     must_lack(sent_for(event_of(EVENT_ABORT, "log_level = err")), "suppressed");
 }
 
+Test(log_event, only_the_first_word_of_a_method_is_logged)
+{
+    struct transfer_event event = event_of(EVENT_ABORT, "");
+    event.method = "GET /hook?secret HTTP/1.1\r\nAuthorization: secret";
+    must_contain(sent_for(event), REQUEST);
+}
+
 Test(log_event, the_longest_line_keeps_its_last_fields)
 {
     struct transfer_event event = event_of(EVENT_ABORT, "");
