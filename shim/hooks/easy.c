@@ -44,12 +44,12 @@ HOOK CURLcode curl_easy_perform(CURL *easy)
 
 HOOK CURLcode easy_getinfo(CURL *easy, CURLINFO info, void *answer)
 {
-    const struct handle *handle = handle_find(easy);
+    struct handle *handle = handle_find(easy);
     if (!handle)
         return PASS(easy_getinfo, CURLE_FAILED_INIT, easy, info, answer);
     const CURLcode code = handle->libcurl->easy_getinfo(easy, info, answer);
     if (code == CURLE_OK)
-        stand_in_correct(&handle->stand_in, info, answer);
+        stand_in_correct(handle, info, answer);
     return code;
 }
 

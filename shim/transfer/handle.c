@@ -52,6 +52,8 @@ static void recycle(struct handle *handle)
     if (keep_spare(handle))
         return;
     trim_buffers(handle, 0);
+    buffer_free(&handle->lent_content_type);
+    buffer_free(&handle->lent_url);
     route_free(&handle->route);
     free(handle);
 }

@@ -26,6 +26,7 @@ struct handle {
     struct source upload;
     struct buffer header_list;
     struct stand_in stand_in;
+    struct buffer lent_content_type, lent_url; /* what getinfo gave out in mid-call */
     struct member member;
 };
 

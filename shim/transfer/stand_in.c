@@ -170,8 +170,22 @@ static void correct_reply_fact(const struct stand_in *stand_in, CURLINFO info, v
     }
 }
 
-void stand_in_correct(const struct stand_in *stand_in, CURLINFO info, void *answer)
+/* The program may keep such a text to the end of its transfer, but libcurl frees its own at the
+ * start of each attempt. */
+OUT_OF_LINE static void lend_copy(struct handle *handle, CURLINFO info, char **text)
 {
+    struct buffer *copy = info == CURLINFO_CONTENT_TYPE    ? &handle->lent_content_type
+                          : info == CURLINFO_EFFECTIVE_URL ? &handle->lent_url
+                                                           : NULL;
+    if (copy && *text && buffer_set_text(copy, *text))
+        *text = copy->data;
+}
+
+void stand_in_correct(struct handle *handle, CURLINFO info, void *answer)
+{
+    const struct stand_in *stand_in = &handle->stand_in;
+    if (handle->call.phase != PHASE_IDLE)
+        lend_copy(handle, info, answer);
     if (stand_in->view != VIEW_REAL)
         correct_reply_fact(stand_in, info, answer);
     if (info == CURLINFO_SIZE_DOWNLOAD)

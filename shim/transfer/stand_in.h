@@ -45,7 +45,7 @@ void stand_in_stop_counting(struct handle *handle);
 struct download stand_in_download(const struct stand_in *stand_in, struct download real);
 
 /* Amends an answer that libcurl has just given. */
-void stand_in_correct(const struct stand_in *stand_in, CURLINFO info, void *answer);
+void stand_in_correct(struct handle *handle, CURLINFO info, void *answer);
 
 /* NULL without a saved reply. */
 struct saved_headers *stand_in_headers(const struct stand_in *stand_in);

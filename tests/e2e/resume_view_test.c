@@ -35,6 +35,31 @@ TransferScenario(resume_view, getinfo_describes_the_whole)
     must_int(length, FILE_BYTES);
 }
 
+static const char *kept_type, *kept_url;
+
+static size_t keep_texts(char *data, size_t size, size_t count, void *user)
+{
+    struct client *client = user;
+    if (!client->body.size) {
+        kept_type = client_text(client, CURLINFO_CONTENT_TYPE);
+        kept_url = client_text(client, CURLINFO_EFFECTIVE_URL);
+    }
+    return collect_bytes(data, size, count, &client->body);
+}
+
+TransferScenario(resume_view, texts_from_before_the_cut_stay_valid)
+{
+    const struct step redirect = {.status = 302, .headers = "Location: /file\r\n"};
+    struct server *server = SERVE(redirect, FIRST(CUT_AT(1000)), redirect, LATER());
+    struct client *client = client_new(server->url);
+    SET(client, FOLLOWLOCATION, 1L);
+    SET(client, WRITEFUNCTION, keep_texts);
+    SET(client, WRITEDATA, client);
+    must_download(client);
+    must_str(kept_type, "text/first");
+    must_str(kept_url, text_of("%s/file", server->url));
+}
+
 #if CURL_AT_LEAST_VERSION(7, 84, 0)
 static void must_have_the_first_headers(const struct client *client)
 {
