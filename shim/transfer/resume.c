@@ -107,6 +107,7 @@ void resume_suspend(struct handle *handle)
 bool resume_restart(struct handle *handle)
 {
     struct resume *resume = handle->call.resume;
+    stand_in_count_earlier_time(handle);
     if (resume->plan != CONTINUE_BY_RANGE)
         return true;
     const struct representation *original = &resume->original;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shim/process/process.h"
 #include "shim/transfer/output.h"
 #include "shim/transfer/saved_headers.h"
 
@@ -41,6 +42,7 @@ struct saved_reply {
     struct saved_headers headers;
     struct download download;  /* as far as it had come when the last attempt ended */
     curl_off_t attempt_offset; /* where the running attempt's body starts, or -1 */
+    int64_t earlier_ms;        /* of the call, before the latest attempt */
 };
 
 static bool is_text(CURLINFO info)
@@ -104,6 +106,11 @@ void stand_in_count_interim_headers(struct handle *handle)
     const long shown = handle_real_number(handle, CURLINFO_HEADER_SIZE) - dropped;
     if (shown > 0 && output_takes_headers(&handle->options))
         handle->stand_in.earlier_header_bytes += shown;
+}
+
+void stand_in_count_earlier_time(struct handle *handle)
+{
+    handle->stand_in.saved->earlier_ms = clock_monotonic_ms() - handle->call.began_ms;
 }
 
 void stand_in_continue_from(struct stand_in *stand_in, curl_off_t offset)
@@ -170,6 +177,25 @@ static void correct_reply_fact(const struct stand_in *stand_in, CURLINFO info, v
     }
 }
 
+/* Programs divide a resumed download's size by its time, so both have to be the whole's. */
+OUT_OF_LINE static void correct_pace(const struct handle *handle, CURLINFO info, void *answer)
+{
+    double seconds = 0;
+    handle->libcurl->easy_getinfo(handle->easy, CURLINFO_TOTAL_TIME, &seconds);
+    seconds += (double)handle->stand_in.saved->earlier_ms / 1e3;
+    const curl_off_t bytes =
+        correct_size(&handle->stand_in, real_size(handle, CURLINFO_SIZE_DOWNLOAD));
+    const double bytes_per_s = seconds > 0 ? (double)bytes / seconds : 0;
+    if (info == CURLINFO_TOTAL_TIME)
+        *(double *)answer = seconds;
+    else if (info == CURLINFO_TOTAL_TIME_T)
+        *(curl_off_t *)answer = (curl_off_t)(seconds * 1e6);
+    else if (info == CURLINFO_SPEED_DOWNLOAD)
+        *(double *)answer = bytes_per_s;
+    else if (info == CURLINFO_SPEED_DOWNLOAD_T)
+        *(curl_off_t *)answer = (curl_off_t)bytes_per_s;
+}
+
 /* The program may keep such a text to the end of its transfer, but libcurl frees its own at the
  * start of each attempt. */
 OUT_OF_LINE static void lend_copy(struct handle *handle, CURLINFO info, char **text)
@@ -186,8 +212,11 @@ void stand_in_correct(struct handle *handle, CURLINFO info, void *answer)
     const struct stand_in *stand_in = &handle->stand_in;
     if (handle->call.phase != PHASE_IDLE)
         lend_copy(handle, info, answer);
-    if (stand_in->view != VIEW_REAL)
+    if (stand_in->view != VIEW_REAL) {
         correct_reply_fact(stand_in, info, answer);
+        if (stand_in->view == VIEW_SAVED)
+            correct_pace(handle, info, answer);
+    }
     if (info == CURLINFO_SIZE_DOWNLOAD)
         *(double *)answer = (double)correct_size(stand_in, (curl_off_t)(*(double *)answer));
     if (info == CURLINFO_SIZE_DOWNLOAD_T)

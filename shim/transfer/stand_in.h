@@ -38,6 +38,9 @@ void stand_in_hide_attempt(struct stand_in *stand_in);
 /* Programs find the body in CURLOPT_HEADER's output by the header size. */
 void stand_in_count_interim_headers(struct handle *handle);
 
+/* Before each attempt of a resume, which restarts libcurl's clock. */
+void stand_in_count_earlier_time(struct handle *handle);
+
 /* The running attempt's body continues the saved reply from this offset; or it has ended. */
 void stand_in_continue_from(struct stand_in *stand_in, curl_off_t offset);
 void stand_in_stop_counting(struct handle *handle);

@@ -35,6 +35,16 @@ TransferScenario(resume_view, getinfo_describes_the_whole)
     must_int(length, FILE_BYTES);
 }
 
+TransferScenario(resume_view, the_total_time_and_speed_are_those_of_the_whole)
+{
+    struct client *client = client_new(SERVE(FIRST(.delay_ms = 300, CUT_AT(1000)), LATER())->url);
+    must_download(client);
+    const curl_off_t total_us = client_offset(client, CURLINFO_TOTAL_TIME_T);
+    must_at_least(total_us, 300000);
+    const curl_off_t speed = client_offset(client, CURLINFO_SPEED_DOWNLOAD_T);
+    must_between(speed * total_us / 1000000, FILE_BYTES - 100, FILE_BYTES);
+}
+
 static const char *kept_type, *kept_url;
 
 static size_t keep_texts(char *data, size_t size, size_t count, void *user)
