@@ -23,10 +23,11 @@ enum {
     PROGRESS_INTERVAL_MS = 80,
 };
 
+/* Through an HTTP proxy, libcurl would send a body to an FTP URL as a POST. */
 static bool is_plain_download(const struct handle *handle)
 {
-    return !handle->options.upload && !handle->options.ftp_commands &&
-           !handle->texts[TEXT_VERB].length;
+    return !handle->options.upload && handle->options.body == BODY_NONE &&
+           !handle->options.ftp_commands && !handle->texts[TEXT_VERB].length;
 }
 
 void call_pass_through(struct handle *handle)

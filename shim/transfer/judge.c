@@ -24,8 +24,9 @@ struct request_marks judge_marks(const struct handle *handle)
 static enum request_kind kind_of(const struct handle *handle, const char *method)
 {
     const struct settings *settings = handle->route.settings;
+    /* libcurl does not read the header list for FTP, so the program may have freed it. */
     if (route_is_ftp(&handle->route))
-        method = "GET";
+        return request_kind(settings, "GET", (struct request_marks){0});
     struct request_marks marks = judge_marks(handle);
     if (handle->call.injected_key[0] ||
         (settings->mode == MODE_OBSERVE && request_wants_key(settings, method, marks)))

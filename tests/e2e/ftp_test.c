@@ -54,6 +54,26 @@ Scenario(ftp, an_upload_is_not_retried)
     must_int(ftp_count(server, "STOR"), 1);
 }
 
+Scenario(ftp, a_post_through_an_http_proxy_is_sent_once)
+{
+    struct server *proxy = SERVE(BUSY_503, OK_200);
+    struct client *client = client_new("ftp://127.0.0.1/file");
+    SET(client, PROXY, proxy->url);
+    SET(client, POSTFIELDS, "pay");
+    client_perform(client);
+    must_str(server_request(proxy, 0)->method, "POST");
+    must_int(server_count(proxy), 1);
+}
+
+Scenario(ftp, the_header_list_of_an_earlier_request_is_not_read)
+{
+    struct client *client = client_new(SERVE_FTP("text", {"RETR", .reply = "450 Busy"})->url);
+    struct curl_slist emptied = {0};
+    SET(client, HTTPHEADER, &emptied);
+    must_int(client_perform(client), CURLE_OK);
+    must_str(client->body.data, "text");
+}
+
 Scenario(ftp, commands_of_the_programs_own_are_not_repeated)
 {
     const CURLoption lists[] = {CURLOPT_QUOTE, CURLOPT_PREQUOTE, CURLOPT_POSTQUOTE};
