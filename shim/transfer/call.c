@@ -258,6 +258,8 @@ static void note_recovery(struct handle *handle)
     account_return_token(&handle->route.account);
     report(handle, EVENT_RECOVERED);
     handle->stand_in.recovered = true;
+    /* libcurl 8.7 complains of the failed attempt's connection when it next finds it dead. */
+    output_error_text(handle, "");
 }
 
 static enum step succeed(struct handle *handle)
