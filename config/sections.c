@@ -7,7 +7,10 @@
 #include "config/trie.h"
 #include "config/values.h"
 
-enum { MAX_NAME_BYTES = 255 };
+enum {
+    MAX_NAME_BYTES = 255,
+    MAX_FAULTS_WITH_HINTS = 1000, /* hints for a whole file of junk would stall a transfer */
+};
 
 struct builder {
     struct arena *arena;
@@ -118,6 +121,10 @@ static void take_bad_line(void *user)
 
 static void report_unknown_key(struct builder *builder, const char *name)
 {
+    if (builder->faults->count >= MAX_FAULTS_WITH_HINTS) {
+        faults_add(builder->faults, "unknown key '%.80s'", name);
+        return;
+    }
     const struct key *nearest = key_nearest(name);
     bool persistent = strncmp(name, "persistent.", strlen("persistent.")) == 0;
     bool shape = persistent && (strstr(name, "attempts") || strstr(name, "delay"));
