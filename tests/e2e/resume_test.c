@@ -208,6 +208,31 @@ TransferScenario(resume, a_redirect_may_change_only_the_query)
                       1000);
 }
 
+static struct step challenge_and_cut(const struct received *request, void *unused)
+{
+    (void)unused;
+    if (!received_header(request, "Authorization"))
+        return STEP(.status = 401, .headers = "WWW-Authenticate: Basic realm=\"files\"\r\n");
+    return request->index == 1 ? RANGED(CUT_AT(1000)) : RANGED();
+}
+
+TransferScenario(resume, its_tunnel_and_auth_round_stay_hidden)
+{
+    struct server *server = SERVE_WITH(.pick = challenge_and_cut);
+    struct server *proxy = SERVE(STEP(.tunnel = true));
+    struct client *client = client_new(server->url);
+    SET(client, PROXY, proxy->url);
+    SET(client, HTTPPROXYTUNNEL, 1L);
+    SET(client, HTTPAUTH, CURLAUTH_ANY);
+    SET(client, USERPWD, "user:password");
+    must_int(client_perform(client), CURLE_OK);
+    must_int(client->body.size, FILE_BYTES);
+    must_be_part_of_file(client->body, 0);
+    must_int(occurrences(client->headers.data, "HTTP/"), 3);
+    must_str(range_of(server, server_count(server) - 1), "bytes=1000-");
+    must_str(range_of(proxy, 1), NULL);
+}
+
 static void must_continue_within(struct client *client, struct server *server, size_t first,
                                  size_t last)
 {
