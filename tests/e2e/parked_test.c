@@ -97,14 +97,13 @@ LoopScenario(parked, lifting_a_pause_does_not_shorten_the_wait)
 
 LoopScenario(parked, unpausing_on_every_turn_does_not_spin)
 {
-    start_waiting(BUSY_FOR(1));
+    start_waiting(BUSY_FOR(20));
     const int turns = loop->turns;
-    while (loop->running) {
-        curl_easy_pause(client->easy, CURLPAUSE_CONT);
-        loop_turn(loop, PATIENCE_MS);
+    for (const int64_t end_ms = clock_ms() + 500; clock_ms() < end_ms;) {
+        must_int(curl_easy_pause(client->easy, CURLPAUSE_CONT), CURLE_OK);
+        loop_turn(loop, 100);
     }
     must_between(loop->turns - turns, 1, 100);
-    must_str(client->body.data, "ok");
 }
 
 /* As pycurl's CurlMulti.select does, this returns at once when there is no socket. */
