@@ -46,9 +46,11 @@ int upload_on_seek(void *user, curl_off_t offset, int origin)
     return source_seek(&handle->upload, &reader, offset, origin);
 }
 
+/* libcurl skips to RESUME_FROM in the stream even when it then sends the fields. */
 static bool reads_stream(const struct options *options)
 {
-    return options->upload || (options->body == BODY_POST && !options->has_fields);
+    return options->upload ||
+           (options->body == BODY_POST && (!options->has_fields || options->resume_from));
 }
 
 static bool each_source(struct handle *handle, source_visitor *visit)

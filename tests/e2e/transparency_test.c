@@ -75,3 +75,16 @@ TransferScenario(transparency, failonerror_needs_whole_headers,
     SET(client, FAILONERROR, 1L);
     must_int(client_perform(client), CURLE_RECV_ERROR);
 }
+
+TransferScenario(transparency, a_resumed_post_skips_its_input_once)
+{
+    struct server *server = SERVE(BUSY_503, BUSY_503, OK_200);
+    client = client_new(server->url);
+    client_header(client, "Idempotency-Key: 1");
+    SET(client, READDATA, fmemopen((char[]){"012345"}, 6, "r"));
+    SET(client, POSTFIELDS, "012345");
+    SET(client, POSTFIELDSIZE, 6L);
+    SET(client, RESUME_FROM, 4L);
+    /* Newer libcurl refuses the combination, or has no such quirk. */
+    must(client_perform(client) != CURLE_READ_ERROR);
+}
