@@ -36,7 +36,7 @@ ANY_LIBCURL = -Wl,-z,lazy,--as-needed $(LIBCURL_NAMES)
 test:
 	@tools/setup/install-missing build demo test
 	@$(MAKE) --no-print-directory $(PARALLEL) test-programs
-	@$(MAKE) --no-print-directory -j1 -k test-unit test-e2e
+	@$(MAKE) --no-print-directory -j1 -k test-unit test-e2e test-differential
 
 test-programs: $(BUILD)/tests/unit e2e-programs
 e2e-programs: all $(BUILD)/tests/e2e $(FAULT_SERVER) $(HOST_PROGRAMS) $(HOST_MODULES)
