@@ -53,6 +53,8 @@ struct call {
     CURLcode doubt_code;
     char *doubt_text;
 
+    curl_read_callback read; /* while it watches the body */
+    void *read_data;
     struct mime *mime;
     struct resume *resume;
     char injected_key[INJECTED_KEY_BYTES];

@@ -115,6 +115,8 @@ static void open_block(struct handle *handle, int status)
     reply->status = status;
     reply->in_block = true;
     reply->treatment = treatment_of(handle, status);
+    if (reply->treatment == TREAT_HOLD)
+        reply->earlier_header_bytes = handle_real_number(handle, CURLINFO_HEADER_SIZE);
     if (reply->treatment == TREAT_HOLD && needs_unread_body(handle, status))
         overlay_apply(handle, GROUP_FAIL);
     /* A resume needs the validators, which newer libcurl keeps by itself. */

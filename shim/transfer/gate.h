@@ -38,6 +38,7 @@ struct reply {
     size_t repeated_bytes;
     size_t echoed_bytes;
 
+    long earlier_header_bytes; /* libcurl's count when a held block began */
     size_t drained_bytes;
     size_t refusal; /* what the callback that stopped the flow returned */
 };

@@ -103,7 +103,10 @@ void stand_in_count_interim_headers(struct handle *handle)
 {
     const struct gate *gate = &handle->gate;
     const long dropped = gate->reply.treatment == TREAT_PASS ? 0 : (long)gate->block.length;
-    const long shown = handle_real_number(handle, CURLINFO_HEADER_SIZE) - dropped;
+    long shown = handle_real_number(handle, CURLINFO_HEADER_SIZE) - dropped;
+    /* Newer libcurl counts the dropped trailers too. */
+    if (dropped && shown > gate->reply.earlier_header_bytes)
+        shown = gate->reply.earlier_header_bytes;
     if (shown > 0 && output_takes_headers(&handle->options))
         handle->stand_in.earlier_header_bytes += shown;
 }

@@ -24,12 +24,21 @@ static int seek_by_ioctl(void *user, curl_off_t offset, int origin)
                : CURL_SEEKFUNC_OK;
 }
 
+/* libcurl looks up the read function and its data once for each request, so a callback that sets
+ * others does not change the body in hand. */
+static void look_up_input(struct handle *handle)
+{
+    handle->call.read = handle->options.read;
+    handle->call.read_data = handle->options.read_data;
+}
+
 static struct reader reader_of(struct handle *handle)
 {
     const struct options *options = &handle->options;
+    const struct call *call = &handle->call;
     if (!options->seek && options->ioctl)
-        return (struct reader){options->read, options->read_data, seek_by_ioctl, handle};
-    return (struct reader){options->read, options->read_data, options->seek, options->seek_data};
+        return (struct reader){call->read, call->read_data, seek_by_ioctl, handle};
+    return (struct reader){call->read, call->read_data, options->seek, options->seek_data};
 }
 
 size_t upload_on_read(char *into, size_t size, size_t count, void *user)
@@ -43,6 +52,7 @@ int upload_on_seek(void *user, curl_off_t offset, int origin)
 {
     struct handle *handle = user;
     const struct reader reader = reader_of(handle);
+    look_up_input(handle);
     return source_seek(&handle->upload, &reader, offset, origin);
 }
 
@@ -78,6 +88,7 @@ OUT_OF_LINE void upload_begin(struct handle *handle)
         return;
 
     handle->call.watches_body = true;
+    look_up_input(handle);
     if (options->body == BODY_MIME) {
         handle->call.mime = options->mime;
         mime_hold(options->mime);

@@ -88,3 +88,31 @@ TransferScenario(transparency, a_resumed_post_skips_its_input_once)
     /* Newer libcurl refuses the combination, or has no such quirk. */
     must(client_perform(client) != CURLE_READ_ERROR);
 }
+
+static size_t read_and_set_next_input(char *into, size_t size, size_t count, void *text)
+{
+    (void)size, (void)count;
+    SET(client, READDATA, "y");
+    *into = *(const char *)text;
+    return 1;
+}
+
+TransferScenario(transparency, new_read_data_waits_for_the_next_request)
+{
+    struct server *server = SERVE(OK_200);
+    client = client_new(server->url);
+    SET(client, UPLOAD, 1L);
+    SET(client, INFILESIZE, 3L);
+    SET(client, READFUNCTION, read_and_set_next_input);
+    SET(client, READDATA, "x");
+    must_int(client_perform(client), CURLE_OK);
+    must_str(server_request(server, 0)->body.data, "xxx");
+}
+
+TransferScenario(transparency, dropped_trailers_add_no_header_size)
+{
+    const struct step busy = {.status = 503, .chunked = true, .trailers = "Late: 1\r\n"};
+    client = client_new(SERVE(busy, OK_200)->url);
+    must_int(client_perform(client), CURLE_OK);
+    must_int(client_long(client, CURLINFO_HEADER_SIZE), strlen(OK_200_HEAD));
+}
