@@ -17,7 +17,7 @@ static unsigned groups_for_rule(const struct settings *settings)
     if (settings->mode != MODE_ENFORCE)
         return 0;
     return (settings->attempt_timeout_ms ? GROUP_TIMEOUT : 0) |
-           (settings->stall_timeout_ms ? GROUP_LOW_SPEED : 0);
+           (settings->stall_timeout_ms ? GROUP_LOW_SPEED | GROUP_PROGRESS : 0);
 }
 
 void attempt_prepare_first(struct handle *handle)
@@ -27,7 +27,8 @@ void attempt_prepare_first(struct handle *handle)
     unsigned groups = (GROUP_OUTPUT & ~handle->overlaid) | groups_for_rule(settings);
     if (options->echo_headers && !route_is_ftp(&handle->route))
         groups |= GROUP_ECHO;
-    else if (handle->libcurl->easy_nextheader) /* or the gate has to copy the headers */
+    /* Otherwise the gate has to copy the headers, or to notice a pause. */
+    else if (handle->libcurl->easy_nextheader && !(groups & GROUP_PROGRESS))
         handle->gate.reply.shortcut = SHORTCUT_STATUS;
     overlay_apply(handle, groups);
 
@@ -63,12 +64,12 @@ bool attempt_prepare_retry(struct handle *handle)
         overlay_remove(handle, GROUP_DNS_CACHE);
 
     overlay_remove(handle, GROUP_FAIL);
-    if (call->resume) {
+    if (call->resume || handle->route.settings->stall_timeout_ms)
         overlay_apply(handle, GROUP_PROGRESS);
-    } else {
+    else
         overlay_remove(handle, GROUP_PROGRESS);
+    if (!call->resume)
         handle->stand_in.view = VIEW_REAL;
-    }
     /* Or the first request would carry the Referer of the last attempt's redirect. */
     if (handle->options.auto_referer)
         handle->libcurl->easy_setopt(handle->easy, CURLOPT_REFERER,

@@ -287,6 +287,10 @@ static enum step weigh_attempt(struct handle *handle, CURLcode code)
         return cancel(handle);
     if (attempt->diverged)
         return call_give_up(handle, REASON_NOT_REPLAYABLE);
+    if (attempt->stalled && code == CURLE_ABORTED_BY_CALLBACK) {
+        code = CURLE_OPERATION_TIMEDOUT;
+        output_error_text(handle, "Operation too slow. No data moved within the stall timeout");
+    }
     if (is_programs_own(code) && !attempt->cut && !call_is_draining(call))
         return finish(handle, code);
 

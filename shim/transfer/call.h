@@ -27,6 +27,10 @@ struct attempt {
     bool cancelled; /* by the program, while a dropped reply drained */
     bool diverged;  /* the body no longer reads as it did */
     bool silence_limited;
+    bool stalled;
+    bool output_paused; /* by a callback's answer */
+    double moved_bytes; /* under stall_timeout: how many, and when that last changed */
+    int64_t moved_ms;
     int status; /* as judged */
     int code;
     uint32_t hidden_header_bytes;

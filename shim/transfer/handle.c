@@ -133,6 +133,8 @@ CURLcode handle_pause(struct handle *handle, int directions)
     /* Set first: unpausing runs callbacks, which may pause again. */
     const int before = handle->call.paused;
     handle->call.paused = directions;
+    handle->call.attempt.output_paused = false;
+    handle->call.attempt.moved_ms = 0;
     CURLcode code = CURLE_OK;
     if (handle->call.phase == PHASE_ATTEMPT)
         code = handle->libcurl->easy_pause(handle->easy, directions);

@@ -4,9 +4,13 @@
 
 #include "shim/transfer/handle.h"
 
-static inline size_t output_body(const struct handle *handle, const char *data, size_t length)
+static inline size_t output_body(struct handle *handle, const char *data, size_t length)
 {
-    return handle->options.write((char *)data, 1, length, handle->options.write_data);
+    const size_t answer =
+        handle->options.write((char *)data, 1, length, handle->options.write_data);
+    if (answer != length && answer == CURL_WRITEFUNC_PAUSE)
+        handle->call.attempt.output_paused = handle->call.phase != PHASE_IDLE;
+    return answer;
 }
 
 /* With CURLOPT_HEADERDATA alone, headers go to the write function. */

@@ -4,7 +4,7 @@
 #include "shim/transfer/progress.h"
 #include "shim/transfer/upload.h"
 
-enum { SILENT_RETRY_LIMIT_S = 300 };
+enum { SILENT_RETRY_LIMIT_S = 300, LONGEST_LOW_SPEED_TIME_S = 32767 };
 
 #define SET(option, value) handle->libcurl->easy_setopt(easy, CURLOPT_##option, value)
 
@@ -14,14 +14,16 @@ static long shorter(long limit, int64_t other)
     return other > 0 && (limit <= 0 || other < limit) ? (long)other : limit;
 }
 
+/* Under stall_timeout the limit is only there to make an event loop run the progress callback each
+ * second. libcurl's average over five seconds is too coarse to tell a stall by. */
 static void set_our_low_speed(const struct handle *handle, CURL *easy)
 {
     const struct options *options = &handle->options;
     const bool has_own = options->low_speed_bytes_per_s > 0 && options->low_speed_time_s > 0;
-    const int64_t stall_s = (handle->route.settings->stall_timeout_ms + 999) / 1000;
+    const long our_time_s =
+        handle->route.settings->stall_timeout_ms ? LONGEST_LOW_SPEED_TIME_S : SILENT_RETRY_LIMIT_S;
     SET(LOW_SPEED_LIMIT, has_own ? options->low_speed_bytes_per_s : 1L);
-    SET(LOW_SPEED_TIME,
-        shorter(has_own ? options->low_speed_time_s : 0, stall_s ? stall_s : SILENT_RETRY_LIMIT_S));
+    SET(LOW_SPEED_TIME, has_own ? options->low_speed_time_s : our_time_s);
 }
 
 static void set_ours(struct handle *handle, unsigned groups)

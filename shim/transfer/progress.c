@@ -37,6 +37,21 @@ bool progress_tick(struct handle *handle)
     return cancels(handle, tell_program(handle, download, 0, 0));
 }
 
+static bool has_stalled(struct handle *handle, double moved_bytes)
+{
+    struct attempt *attempt = &handle->call.attempt;
+    const int64_t limit_ms = handle->route.settings->stall_timeout_ms;
+    if (!limit_ms || call_is_draining(&handle->call))
+        return false;
+    const int64_t now_ms = clock_monotonic_ms();
+    if (!attempt->moved_ms || moved_bytes != attempt->moved_bytes || attempt->output_paused ||
+        handle->call.paused) {
+        attempt->moved_bytes = moved_bytes;
+        attempt->moved_ms = now_ms;
+    }
+    return now_ms - attempt->moved_ms >= limit_ms;
+}
+
 int progress_on_update(void *user, double download_total, double downloaded, double upload_total,
                        double uploaded)
 {
@@ -44,6 +59,10 @@ int progress_on_update(void *user, double download_total, double downloaded, dou
     struct call *call = &handle->call;
     if (call_is_draining(call) && clock_monotonic_ms() >= call->wake_ms) {
         call->attempt.cut = true;
+        return 1;
+    }
+    if (has_stalled(handle, downloaded + uploaded)) {
+        call->attempt.stalled = true;
         return 1;
     }
     if (!progress_is_wanted(&handle->options))

@@ -1,4 +1,4 @@
-/* The program's progress callback, during waits, drains and resumes. */
+/* The program's progress callback, during waits, drains and resumes, and the watch for stalls. */
 #pragma once
 
 #include "shim/transfer/handle.h"

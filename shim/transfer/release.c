@@ -38,6 +38,8 @@ enum flow release_lines(struct handle *handle, struct span lines, bool echo)
         flow = flow_after(reply, output_header(handle, lines.data, lines.length), lines.length);
     if (flow == FLOW_ON)
         reply->echoed_bytes = 0;
+    else if (flow == FLOW_PAUSE)
+        handle->call.attempt.output_paused = handle->call.phase != PHASE_IDLE;
     return flow;
 }
 

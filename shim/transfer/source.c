@@ -196,6 +196,8 @@ int source_seek(struct source *source, const struct reader *reader, curl_off_t o
         source->position = 0;
         return CURL_SEEKFUNC_OK;
     }
+    if (!reader->read && is_touched(source) && !source->file_start)
+        source->file_start = ftello(reader->read_data) - (off_t)source->position;
     const int answer = seek_program(reader, offset, origin);
     if (answer == CURL_SEEKFUNC_OK && source->owner)
         follow_seek(source, offset);
@@ -207,12 +209,14 @@ int source_seek(struct source *source, const struct reader *reader, curl_off_t o
 
 bool source_rewind(struct source *source, const struct reader *reader)
 {
-    if (!source->hash || !source->position)
+    if (!source->hash || (!source->position && source->file_start <= 0))
         return true;
-    /* Counting back finds where a FILE started without having asked, which is a system call. */
-    source->rewound = reader->read
-                          ? seek_program(reader, source->start, SEEK_SET) == CURL_SEEKFUNC_OK
-                          : fseeko(reader->read_data, -(off_t)source->position, SEEK_CUR) == 0;
+    if (reader->read)
+        source->rewound = seek_program(reader, source->start, SEEK_SET) == CURL_SEEKFUNC_OK;
+    else if (source->file_start > 0)
+        source->rewound = fseeko(reader->read_data, source->file_start, SEEK_SET) == 0;
+    else /* counting back spares every upload the system call of asking where it starts */
+        source->rewound = fseeko(reader->read_data, -(off_t)source->position, SEEK_CUR) == 0;
     return source->rewound;
 }
 

@@ -25,6 +25,7 @@ struct source {
     struct buffer record;
     struct source_hash *hash; /* takes the record's place */
     curl_off_t start;         /* the offset to seek to */
+    off_t file_start;         /* where a FILE began, if libcurl has rewound it past that */
     size_t length;            /* of all that has been given */
     size_t position;
     bool ended;

@@ -241,7 +241,42 @@ Scenario(rules, attempt_timeout_keeps_a_shorter_one, .config = FAST "attempt_tim
     must_int(client_perform(client), CURLE_OPERATION_TIMEDOUT);
 }
 
-TransferScenario(rules, stall_timeout_ends_a_silence, .config = FAST "stall_timeout = 1500ms\n")
+/* libcurl's own low-speed limit would need about seven seconds to forget the burst. */
+TransferScenario(rules, a_stall_after_a_burst_is_not_averaged_away,
+                 .config = FAST "stall_timeout = 500ms\n")
+{
+    struct server *server =
+        SERVE(STEP(.body_size = 1 << 20, .fault_after = 1 << 19, .fault = FAULT_HANG));
+    struct client *client = client_new(server->url);
+    const int64_t began_ms = clock_ms();
+    must_int(client_perform(client), CURLE_OPERATION_TIMEDOUT);
+    must_between(clock_ms() - began_ms, 500, 5500);
+    must_str(logged("abort", "reason"), "delivered");
+}
+
+static size_t pause_once(char *data, size_t size, size_t count, void *body)
+{
+    static bool paused;
+    if (paused)
+        return collect_bytes(data, size, count, body);
+    paused = true;
+    return CURL_WRITEFUNC_PAUSE;
+}
+
+LoopScenario(rules, a_pause_is_no_stall, .config = FAST "stall_timeout = 300ms\n")
+{
+    struct loop *loop = loop_new(current_driver);
+    struct client *client = client_in_loop(loop, SERVE(STEP(.body_size = 1 << 20))->url);
+    SET(client, WRITEFUNCTION, pause_once);
+    loop_run_for(loop, 1500);
+    must_int(curl_easy_pause(client->easy, CURLPAUSE_CONT), CURLE_OK);
+    loop->timer_due_ms = 0; /* old libcurl sets no timer on unpausing */
+    loop_run(loop);
+    must_int(loop_result(loop, client->easy), CURLE_OK);
+    must_int(client->body.size, 1 << 20);
+}
+
+TransferScenario(rules, stall_timeout_ends_a_silence, .config = FAST "stall_timeout = 1s\n")
 {
     struct step slow = {.body = "0123456789", .piece_size = 1, .piece_gap_ms = 300};
     struct client *client = client_new(SERVE(HANG, slow)->url);
