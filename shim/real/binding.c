@@ -81,10 +81,27 @@ static void survey_list(void *context)
         survey->choice = first;
 }
 
+/* A caller that came with the program is bound within the global scope, where the objects that
+ * were loaded at start-up come first. This needs no lock. */
+static const struct link_map *permanent_libcurl_of(const struct link_map *caller)
+{
+    if (!caller || !linker_is_permanent(caller))
+        return NULL;
+    struct imports imports = map_imports(caller);
+    struct import import;
+    const char *version =
+        next_curl_import(&imports, &import) ? object_version(&imports.object, import.symbol) : NULL;
+    const struct link_map *map = linker_self();
+    do
+        map = linker_next_permanent(map);
+    while (map && !(map_is_libcurl(map) && offers_version(map, version)));
+    return map;
+}
+
 /* redial gives a deep-bound module init functions other than the ones that it exports. */
 static bool is_deep_bound(const struct link_map *caller)
 {
-    if (!caller)
+    if (!caller || linker_is_permanent(caller))
         return false;
     const struct link_map *self = linker_self();
     struct imports imports = map_imports(caller);
@@ -118,7 +135,10 @@ struct binding binding_of(const void *caller)
 {
     struct binding binding = {0};
     struct survey survey = {.caller = linker_object_at(caller, &binding.caller)};
-    linker_hold_list(survey_list, &survey);
+    survey.choice = permanent_libcurl_of(survey.caller);
+    survey.is_certain = survey.choice != NULL;
+    if (!survey.is_certain)
+        linker_hold_list(survey_list, &survey);
     if (!survey.choice)
         return binding;
     const struct library *library =

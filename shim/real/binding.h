@@ -1,5 +1,5 @@
-/* Works out which libcurl the dynamic linker would have bound a caller to. Slow: it takes the
- * dynamic linker's locks. */
+/* Works out which libcurl the dynamic linker would have bound a caller to. Slow: for a module
+ * it takes the dynamic linker's locks. */
 #pragma once
 
 #include "shim/real/library.h"

@@ -54,14 +54,6 @@ static bool enter_other_hooks(struct libcurl *table, const struct link_map *libc
     return any;
 }
 
-static bool is_permanent(const struct link_map *map)
-{
-    const struct link_map *permanent = linker_self();
-    while (permanent && permanent != map)
-        permanent = linker_next_permanent(permanent);
-    return permanent != NULL;
-}
-
 static unsigned read_version(const struct link_map *map)
 {
     curl_version_info_data *(*version_info)(CURLversion) = map_function(map, "curl_version_info");
@@ -72,7 +64,7 @@ static unsigned read_version(const struct link_map *map)
 /* Everything slow happens here, before a place is taken. */
 static void describe(const struct link_map *map, struct library *library)
 {
-    library->is_permanent = is_permanent(map);
+    library->is_permanent = linker_is_permanent(map);
     if (!library->is_permanent)
         (void)linker_retain(map);
     linker_object_at(map->l_ld, &library->layout);

@@ -1,6 +1,8 @@
 #include "shim/real/linker.h"
 
 #include <dlfcn.h>
+#include <string.h>
+#include <sys/auxv.h>
 
 /* The list as debuggers find it: glibc has the first name and musl the second. Asking a function
  * instead would mean dlsym, which is ours, or dl_iterate_phdr, which sanitizers intercept. */
@@ -41,6 +43,14 @@ const struct link_map *linker_next_permanent(const struct link_map *map)
      * libraries that the program names. */
     const struct link_map *next = map->l_next;
     return next && next->l_addr != debug_interface()->r_ldbase ? next : NULL;
+}
+
+bool linker_is_permanent(const struct link_map *map)
+{
+    const struct link_map *permanent = debug_interface()->r_map;
+    while (permanent && permanent != map)
+        permanent = linker_next_permanent(permanent);
+    return permanent != NULL;
 }
 
 EARLY const char *linker_call_name(enum linker_call call)
@@ -127,10 +137,57 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     return 1;
 }
 
+/* The ELF header of a library that was linked for address 0 is at its base, and a table close
+ * behind shows that this page is there to be read. NULL for any other layout. */
+static const Elf64_Ehdr *header_of(const struct link_map *map)
+{
+    enum { SMALLEST_PAGE_BYTES = 4096 };
+    struct object object;
+    object_read(map, &object);
+    const uintptr_t tables[] = {(uintptr_t)object.gnu_hash, (uintptr_t)object.sysv_hash,
+                                (uintptr_t)object.symbols};
+    bool is_mapped = false;
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        is_mapped |= tables[i] && tables[i] - map->l_addr < SMALLEST_PAGE_BYTES;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)map->l_addr;
+    if (!is_mapped || !header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return NULL;
+    size_t end = header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr);
+    return end <= SMALLEST_PAGE_BYTES ? header : NULL;
+}
+
+/* What dl_iterate_phdr would say of a permanent object, or no segments if it has to be asked. */
+static struct dl_phdr_info segments_of(const struct link_map *map)
+{
+    struct dl_phdr_info info = {.dlpi_addr = map->l_addr};
+    const Elf64_Ehdr *header = header_of(map);
+    if (header) {
+        info.dlpi_phdr = (const Elf64_Phdr *)(map->l_addr + header->e_phoff);
+        info.dlpi_phnum = header->e_phnum;
+    } else if (!map->l_prev && !map->l_addr && getauxval(AT_BASE)) {
+        /* A program at a fixed address, which the kernel has loaded. */
+        info.dlpi_phdr = (const Elf64_Phdr *)getauxval(AT_PHDR);
+        info.dlpi_phnum = (Elf64_Half)getauxval(AT_PHNUM);
+    }
+    return info;
+}
+
+static bool match_permanent(struct search *search)
+{
+    for (const struct link_map *map = debug_interface()->r_map; map;
+         map = linker_next_permanent(map)) {
+        struct dl_phdr_info info = segments_of(map);
+        if (match_address(&info, sizeof info, search))
+            return true;
+    }
+    return false;
+}
+
 const struct link_map *linker_object_at(const void *address, struct layout *layout)
 {
     struct search search = {.address = address};
-    dl_iterate_phdr(match_address, &search);
+    if (!match_permanent(&search))
+        dl_iterate_phdr(match_address, &search);
     if (layout)
         *layout = search.layout;
     return search.map;

@@ -37,10 +37,14 @@ bool linker_precedes_self(const struct link_map *map);
  * global scope for good. Start from linker_self(); NULL at the end. Needs no lock. */
 const struct link_map *linker_next_permanent(const struct link_map *map);
 
-/* Runs `work` while no object can leave the list. It must not call dlopen, dlsym or dlclose. */
+bool linker_is_permanent(const struct link_map *map); /* the program and earlier preloads too */
+
+/* Runs `work` while no object can leave the list. It must not call dlopen, dlsym or dlclose. glibc
+ * leaves the list's lock held in a child that is forked meanwhile, so use it as a last resort. */
 void linker_hold_list(void (*work)(void *context), void *context);
 
-/* The object that holds `address`, or NULL. `layout` may be NULL. Takes the list's lock. */
+/* The object that holds `address`, or NULL. `layout` may be NULL. Takes the list's lock,
+ * unless the object is permanent and laid out as usual. */
 const struct link_map *linker_object_at(const void *address, struct layout *layout);
 
 /* The object that was asked for by the dlopen that brought in `map`. Takes the list's lock. */

@@ -2,6 +2,7 @@
  * unchanged. The loader's hazards are in loader_test.c. */
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -112,6 +113,27 @@ Scenario(hazards, a_child_forked_amid_other_threads_retries,
     forking = false;
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         pthread_join(threads[i], NULL);
+}
+
+static int fork_and_make_a_handle(struct dl_phdr_info *info, size_t size, void *status)
+{
+    (void)info, (void)size;
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(5);
+        _exit(!curl_easy_init());
+    }
+    return waitpid(child, status, 0);
+}
+
+/* The child's thread has a new id, so to it the lock on the list of objects is another's. */
+Scenario(hazards, a_childs_first_handle_needs_no_lock_of_the_dynamic_linkers)
+{
+    skip_under_sanitizer("the sanitizer takes that lock itself");
+    must_int(curl_global_init(CURL_GLOBAL_DEFAULT), CURLE_OK);
+    int status = -1;
+    dl_iterate_phdr(fork_and_make_a_handle, &status);
+    must_int(status, 0);
 }
 
 static size_t check_errno(char *data, size_t size, size_t count, void *bytes)
