@@ -41,20 +41,40 @@ static const char *read_path(const struct assignment *to, const char *path)
     return whole;
 }
 
-static void assign_log(const struct assignment *to, const char *text)
+/* A comment needs no space before it after a word, though it does after a path. */
+static void cut_comment_after_word(char *text)
 {
+    char *mark = text + strcspn(text, ";#");
+    const char first = *mark;
+    *mark = '\0';
+    if (!value_is_none(text) && !value_is(text, "syslog") && !value_is(text, "stderr"))
+        *mark = first;
+}
+
+static bool is_network_address(const char *path)
+{
+    return strchr(path, ':') || (strncmp(path, "//", 2) == 0 && path[2] != '/');
+}
+
+static void assign_log(const struct assignment *to, char *text)
+{
+    cut_comment_after_word(text);
     struct log_target target;
     if (!log_target_parse(text, &target)) {
         value_refuse(to, text, "is not one of: syslog, syslog:SOCKET, stderr, file:PATH");
         return;
     }
-    if (target.path)
-        target.path = read_path(to, target.path);
+    if (target.sink == SINK_SYSLOG && target.path && to->faults->line > 0 &&
+        is_network_address(target.path))
+        value_refuse(to, text, "is not a Unix socket; let the local syslog daemon forward lines");
+    else if (target.path)
+        target.path = read_path(to, text_unquote(text_trim(strchr(text, ':') + 1)));
     to->section->log = target;
 }
 
-static void assign_state(const struct assignment *to, const char *text)
+static void assign_state(const struct assignment *to, char *text)
 {
+    cut_comment_after_word(text);
     struct state_options *state = &to->section->state;
     state->shared = !value_is_none(text);
     if (value_is(text, "on") || value_is(text, "yes") || value_is(text, "true"))

@@ -5,6 +5,15 @@
 #include "config/text.h"
 #include "config/values.h"
 
+#define STRAY_MARK                                                                                 \
+    "holds a ';' or '#'; set items apart with commas, and put a space before a comment"
+
+/* As in "[GET]", from a YAML list. An IPv6 address has colons. */
+static bool is_word_in_brackets(const char *item, size_t length)
+{
+    return *item == '[' && length > strlen("[ab]") && strcspn(item, "]:") == length - 1;
+}
+
 /* What is wrong with a glob of any kind, or NULL. */
 static const char *check_glob(const char *item)
 {
@@ -14,11 +23,15 @@ static const char *check_glob(const char *item)
     if (strchr(item, '"') || *item == '\'' || item[length - 1] == '\'')
         return "has a quote without its partner";
     if (item[length - 1] == ';' || item[length - 1] == '#')
-        return "ends like a comment; set items apart with commas, and put a space before a comment";
+        return STRAY_MARK;
     if (*item == '!')
         return "cannot be negated; put a rule with 'mode = off' first";
     if (strpbrk(item, "{}"))
         return "has braces, which a glob lacks; use * or list each choice";
+    if (item[length - 1] == '\\')
+        return "ends in a backslash; a list cannot go on in the next line";
+    if (is_word_in_brackets(item, length))
+        return "would match only one character; write a list without brackets";
     const char *opening = strrchr(item, '[');
     if (opening && !strchr(opening, ']'))
         return "has a '[' without its ']'";
@@ -29,6 +42,8 @@ static const char *check_path(const char *item)
 {
     if (*item != '/' && *item != '*')
         return "can match no path; start it with / or *";
+    if (strchr(item, '#') || strstr(item, ";/"))
+        return STRAY_MARK;
     const char *question = strchr(item, '?');
     return question && strchr(question, '=') ? "has a query, which is never compared" : NULL;
 }
@@ -46,6 +61,8 @@ static const char *check_item(enum key_type type, char *item)
         return "is not a method or a glob";
     if (type == TYPE_PROGRAMS && strchr(item, '/'))
         return "is a path; give the executable's base name";
+    if (type == TYPE_PROGRAMS && strpbrk(item, ";#"))
+        return STRAY_MARK;
     return NULL;
 }
 

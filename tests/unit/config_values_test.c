@@ -191,6 +191,15 @@ Test(config_values, places_start_at_the_files_folder_and_yield_to_variables)
     must(config_state(config)->shared);
 }
 
+Test(config_values, places_may_be_padded_quoted_or_commented)
+{
+    must_str(config_log(load_good("[default]\nlog = file: /a\n"))->path, "/a");
+    must_str(config_log(load_good("[default]\nlog = file:\"/a b\"\n"))->path, "/a b");
+    must_int(config_log(load_good("[default]\nlog = stderr;note\n"))->sink, SINK_STDERR);
+    must(!config_state(load_good("[default]\nstate = off#note\n"))->shared);
+    must_str(config_state(load_good("[default]\nstate = /a#b\n"))->folder, "/a#b");
+}
+
 static enum mode mode_of(const char *text, const char *variable, const char *machine)
 {
     struct config_context context = {.mode = variable, .rollout_id = machine};
