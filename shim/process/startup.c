@@ -38,13 +38,23 @@ static const char *after_prefix(const char *text, const char *prefix)
     return strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+/* What the config takes for a switch where it could be a folder's name. */
+static bool is_switch_word(const char *value)
+{
+    static const char words[][6] = {"off", "no", "none", "false", "on", "yes", "true"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strcasecmp(value, words[i]) == 0)
+            return true;
+    return false;
+}
+
 /* The part of the value that names a file, or NULL. */
 static const char *path_within(enum variable variable, const char *value)
 {
     if (variable == VARIABLE_CONFIG)
         return value;
     if (variable == VARIABLE_STATE)
-        return strcasecmp(value, "off") == 0 ? NULL : value;
+        return is_switch_word(value) ? NULL : value;
     if (variable != VARIABLE_LOG)
         return NULL;
     const char *file = after_prefix(value, "file:");

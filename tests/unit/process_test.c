@@ -33,6 +33,8 @@ Test(process, relative_paths_outlive_a_change_of_directory)
     must_contain(FACTS_WITH("REDIAL_CONFIG=a.ini", "REDIAL_LOG=File:out", "REDIAL_STATE=../s"),
                  text_of("[%s/a.ini][File:%s/out][%s/../s]", folder, folder, folder));
     must_contain(FACTS_WITH("REDIAL_LOG=syslog:s"), text_of("[syslog:%s/s]", folder));
+    must_contain(FACTS_WITH("REDIAL_STATE=none"), "[none]");
+    must_contain(FACTS_WITH("REDIAL_STATE=Yes"), "[Yes]");
     must_contain(FACTS_WITH("REDIAL_LOG=file:"), "[file:]");
     must_contain(FACTS_WITH("REDIAL_LOG=udp:host"), "[udp:host]");
 }
