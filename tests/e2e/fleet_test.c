@@ -159,6 +159,16 @@ Test(stats, finds_the_folder_in_a_config_or_by_name)
     must_int(stats->exit_code, 1);
 }
 
+Test(stats, needs_no_config_if_the_variable_names_the_folder)
+{
+    const struct server *server = SERVE(OK_200);
+    RUN_CURL(server->url);
+    rig_write_text("redial.ini", "[default\n");
+    struct child *stats = STATS(NULL);
+    must_contain(stats->out.data, server->url);
+    must_int(stats->exit_code, 0);
+}
+
 Test(stats, creates_and_repairs_nothing)
 {
     const char *name = "state/" STATE_FILE_NAME;

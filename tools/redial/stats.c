@@ -42,7 +42,9 @@ static bool add_folder(struct stats *stats, const char *configured, enum naming 
 
 static bool add_configured_folder(struct stats *stats, const char *config_path)
 {
-    struct config *config = load_config(config_path ? config_path : config_path_of_process(), "");
+    const char *path = config_path ? config_path : config_path_of_process();
+    /* The variable beats the file, so a bad edit there need not hide the numbers. */
+    struct config *config = load_config(process_variable(VARIABLE_STATE) ? NULL : path, "");
     if (!config)
         return false;
     const struct state_options *state = config_state(config);
