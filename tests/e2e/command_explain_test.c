@@ -20,7 +20,8 @@ Test(command_explain, says_what_the_library_then_does)
 {
     rig_config(FAST "attempts = 4\n[keyless]\npath = /keyless\nretry_keyless = 429\n"
                     "[injected]\npath = /injected\ninject_key = yes\n"
-                    "[empty]\npath = /empty\nbudget = 0\n");
+                    "[empty]\npath = /empty\nbudget = 0\n"
+                    "[small]\npath = /small\nbudget = 2\nbudget_refill = 0\n");
     const struct {
         const char *method, *path;
         int status;
@@ -28,6 +29,7 @@ Test(command_explain, says_what_the_library_then_does)
         {"GET", "/", 503},          {"GET", "/", 500},         {"GET", "/", 404},
         {"POST", "/", 503},         {"POST", "/keyless", 429}, {"POST", "/keyless", 503},
         {"POST", "/injected", 502}, {"PUT", "/", 504},         {"GET", "/empty", 503},
+        {"GET", "/small", 503},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct server *server = SERVE(STEP(.status = cases[i].status));
@@ -60,6 +62,7 @@ Test(command_explain, takes_errors_by_name_or_number)
     must_str(EXPLAIN("--error", "COULDNT_RESOLVE_HOST", URL), EXPLAIN("--error", "6", URL));
     must_contain(EXPLAIN("--error", "6", URL), "class       ambiguous");
     must_contain(EXPLAIN("-X", "POST", "--error", "7", URL), "verdict     retry");
+    must_contain(EXPLAIN("-X", "POST", "--error", "7", URL), "repeatable  only after");
     must_contain(EXPLAIN("-X", "POST", "--error", "56", URL), "reason=not_idempotent");
     must_contain(EXPLAIN("--error", "42", URL), "pass through");
 }
@@ -97,7 +100,7 @@ Test(command_explain, no_wait_is_drawn_past_the_deadline)
 
 Test(command_explain, a_million_attempts_fit_a_screen)
 {
-    rig_config("[default]\nattempts = 1000000\nbase_delay = 0\n");
+    rig_config("[default]\nattempts = 1000000\nbase_delay = 0\nbudget = off\n");
     const char *text = EXPLAIN(URL);
     must_contain(text, "...\n  1000000  0s ");
     must_between(occurrences(text, "\n"), 20, 35);

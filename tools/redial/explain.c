@@ -44,10 +44,13 @@ static struct request show_request(const struct question *question, const struct
     bool injects = request_wants_key(settings, question->method, marks);
     marks.keyed = marks.keyed || injects;
     enum request_kind kind = request_kind(settings, question->method, marks);
+    bool has_exception = settings->retry_keyless_unsent || settings->retry_keyless_statuses;
     if (injects)
         FIELD("repeatable", "yes, redial adds a key in %s", settings->key_headers.words[0]);
     else if (settings->idempotent == IDEMPOTENT_NO)
         FIELD("repeatable", "%s", "no, the rule says idempotent = no");
+    else if (kind == REQUEST_UNSAFE && has_exception)
+        FIELD("repeatable", "%s", "only after the failures in retry_keyless, as it has no key");
     else
         FIELD("repeatable", "%s", kinds[kind]);
     return (struct request){.kind = kind,

@@ -2,9 +2,17 @@
 
 #include <sys/param.h>
 
+#include "shim/policy/budget.h"
+
 static bool has_no_tokens(const struct settings *settings)
 {
     return settings->budget.enabled && settings->budget.tokens == 0;
+}
+
+/* From a bucket that was full when the call began, and that no other call draws on. */
+static bool take_token(const struct settings *settings, uint64_t *bucket, int64_t now_ms)
+{
+    return !settings->budget.enabled || bucket_take(bucket, &settings->budget, now_ms);
 }
 
 /* The longest wait, were there no deadline. Enters it into the history. */
@@ -25,10 +33,11 @@ static int32_t count_with_longest_waits(const struct settings *settings,
                                         const struct failure *failure)
 {
     struct history history = {0};
+    uint64_t bucket = 0;
     for (int64_t now_ms = 0;;) {
         struct verdict verdict =
             verdict_take(settings, request, failure, &history, now_ms, UINT32_MAX);
-        if (!verdict.retry || has_no_tokens(settings))
+        if (!verdict.retry || !take_token(settings, &bucket, now_ms))
             return history.failures + 1;
         history_add(&history, &verdict, now_ms);
         now_ms += verdict.delay_ms;
@@ -42,12 +51,13 @@ struct forecast forecast_make(const struct settings *settings, const struct requ
                                     count_with_longest_waits(settings, request, failure)};
     struct history shortest = {0}, longest = {0};
     struct time_range start = {0};
+    uint64_t bucket = 0;
     for (forecast.attempts = 1;; forecast.attempts++) {
         struct verdict verdict =
             verdict_take(settings, request, failure, &shortest, start.least_ms, 0);
         if (forecast.attempts == 1)
             forecast.class = verdict.class;
-        if (!verdict.retry || has_no_tokens(settings)) {
+        if (!verdict.retry || !take_token(settings, &bucket, start.most_ms)) {
             forecast.reason = verdict.retry ? REASON_BUDGET : verdict.reason;
             forecast.outcome_unknown = verdict.outcome_unknown;
             return forecast;
