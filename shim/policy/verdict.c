@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "shim/policy/backoff.h"
+#include "shim/policy/codes.h"
 #include "shim/policy/saturate.h"
 #include "shim/policy/server_wait.h"
 
@@ -39,13 +40,6 @@ static bool leaves_doubt(const struct settings *settings, const struct request *
     return status < 400 || timed_out || status == 500 || status == 502;
 }
 
-bool failure_is_to_connect(int code)
-{
-    enum { RESOLVE_PROXY = 5, CONNECT = 7, TLS_CONNECT = 35, QUIC_CONNECT = 96, PROXY = 97 };
-    return (code >= RESOLVE_PROXY && code <= CONNECT) || code == TLS_CONNECT ||
-           code == QUIC_CONNECT || code == PROXY;
-}
-
 /* Whether a program would conclude from this failure that its write was not applied. */
 static bool reads_as_refusal(const struct request *request, const struct failure *failure)
 {
@@ -53,7 +47,7 @@ static bool reads_as_refusal(const struct request *request, const struct failure
     if (request->is_delete && (status == 404 || status == 410))
         return true;
     return request->kind == REQUEST_KEYED_WRITE &&
-           (failure->unsent || failure_is_to_connect(failure->code) || status == 409 ||
+           (failure->unsent || code_fails_to_connect(failure->code) || status == 409 ||
             status == 429 || status == 503);
 }
 

@@ -80,9 +80,6 @@ struct verdict verdict_take(const struct settings *settings, const struct reques
                             const struct failure *failure, const struct history *history,
                             int64_t now_ms, uint32_t random);
 
-/* Whether this CURLcode says that no connection was made. It can follow one that was, and died. */
-bool failure_is_to_connect(int code);
-
 /* Enters a verdict that was acted on. */
 void history_add(struct history *history, const struct verdict *verdict, int64_t now_ms);
 

@@ -49,6 +49,11 @@
     X(const char *, easy_strerror, CURLcode)                                                       \
     X(time_t, getdate, const char *, const time_t *)                                               \
     X(CURLUcode, url_get, const CURLU *, CURLUPart, char **, unsigned)                             \
+    X(CURLcode, mime_name, curl_mimepart *, const char *)                                          \
+    X(CURLcode, mime_filename, curl_mimepart *, const char *)                                      \
+    X(CURLcode, mime_type, curl_mimepart *, const char *)                                          \
+    X(CURLcode, mime_headers, curl_mimepart *, struct curl_slist *, int)                           \
+    X(CURLcode, mime_data, curl_mimepart *, const char *, size_t)                                  \
     X(char *, maprintf, const char *, ...)                                                         \
     X(void, free, void *)
 

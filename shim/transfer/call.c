@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shim/policy/codes.h"
 #include "shim/process/process.h"
 #include "shim/transfer/attempt.h"
 #include "shim/transfer/header_list.h"
@@ -207,7 +208,7 @@ static enum step deliver(struct handle *handle, CURLcode code)
 static void remember_doubt(struct handle *handle)
 {
     struct call *call = &handle->call;
-    if (call->doubt_code && failure_is_to_connect(call->attempt.code)) /* it would pass for "no" */
+    if (call->doubt_code && code_fails_to_connect(call->attempt.code)) /* it would pass for "no" */
         return;
     const bool had_reply = call->attempt.status >= 400;
     const char *text = had_reply ? NULL : handle->options.error_buffer;
@@ -273,12 +274,6 @@ static enum step succeed(struct handle *handle)
     return finish(handle, CURLE_OK);
 }
 
-static bool is_programs_own(CURLcode code)
-{
-    return code == CURLE_WRITE_ERROR || code == CURLE_READ_ERROR ||
-           code == CURLE_ABORTED_BY_CALLBACK;
-}
-
 static enum step weigh_attempt(struct handle *handle, CURLcode code)
 {
     struct call *call = &handle->call;
@@ -291,7 +286,7 @@ static enum step weigh_attempt(struct handle *handle, CURLcode code)
         code = CURLE_OPERATION_TIMEDOUT;
         output_error_text(handle, "Operation too slow. No data moved within the stall timeout");
     }
-    if (is_programs_own(code) && !attempt->cut && !call_is_draining(call))
+    if (code_is_programs_own((int)code) && !attempt->cut && !call_is_draining(call))
         return finish(handle, code);
 
     if (attempt->judged) {

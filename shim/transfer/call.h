@@ -43,6 +43,7 @@ struct call {
     int32_t attempts;
     bool request_changed; /* by a setopt in mid-call, so a retry would be another request */
     bool watches_body;
+    bool made_mime; /* from the program's form */
     bool body_was_read;
     int64_t began_ms;
     int64_t wake_ms; /* during an attempt, when to stop draining */

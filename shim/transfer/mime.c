@@ -38,6 +38,11 @@ struct mime *mime_find_by_part(const curl_mimepart *part)
     return registry_find(&parts, part);
 }
 
+curl_mime *mime_real(const struct mime *mime)
+{
+    return mime->real;
+}
+
 void mime_hold(struct mime *mime)
 {
     if (mime)

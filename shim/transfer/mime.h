@@ -12,6 +12,8 @@ struct mime;
 struct mime *mime_find(const curl_mime *real);
 struct mime *mime_find_by_part(const curl_mimepart *part);
 
+curl_mime *mime_real(const struct mime *mime);
+
 void mime_hold(struct mime *mime);
 void mime_release(struct mime *mime);
 

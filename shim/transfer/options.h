@@ -29,7 +29,8 @@ enum option_group {
     GROUP_HEADERS = 1 << 8,
     GROUP_RANGE = 1 << 9,
     GROUP_FAIL = 1 << 10,
-    GROUP_REQUEST = 1 << 11, /* never replaced: it says what is sent, and where */
+    GROUP_FORM = 1 << 11,
+    GROUP_REQUEST = 1 << 12, /* never replaced: it says what is sent, and where */
 };
 
 enum body_kind { BODY_NONE, BODY_POST, BODY_MIME, BODY_FORM, BODY_PUT };

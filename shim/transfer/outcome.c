@@ -1,12 +1,12 @@
 #include "shim/transfer/outcome.h"
 
+#include "shim/policy/codes.h"
 #include "shim/process/process.h"
 #include "shim/transfer/output.h"
 
 enum {
     /* From here on the timer is set even if the name never resolved. */
     PRETRANSFER_ALWAYS_SET_SINCE = 0x081500,
-    OLD_PEER_FAILED_VERIFICATION = 51,
 };
 
 /* Whether libcurl could have gone on to another request after the latest block. */
@@ -65,33 +65,11 @@ bool outcome_was_shown(const struct handle *handle, int status)
                                  (reply->in_block || reply->status == status));
 }
 
-static bool may_precede_sending(CURLcode code)
-{
-    switch ((int)code) {
-    case CURLE_OPERATION_TIMEDOUT:
-    case CURLE_URL_MALFORMAT:
-    case CURLE_UNSUPPORTED_PROTOCOL:
-    case CURLE_INTERFACE_FAILED:
-    case CURLE_PEER_FAILED_VERIFICATION:
-    case OLD_PEER_FAILED_VERIFICATION:
-    case CURLE_SSL_CERTPROBLEM:
-    case CURLE_SSL_CIPHER:
-    case CURLE_SSL_CACERT_BADFILE:
-    case CURLE_SSL_CRL_BADFILE:
-    case CURLE_SSL_ISSUER_ERROR:
-    case CURLE_SSL_PINNEDPUBKEYNOTMATCH:
-    case CURLE_SSL_INVALIDCERTSTATUS:
-        return true;
-    default:
-        return failure_is_to_connect((int)code);
-    }
-}
-
 bool outcome_is_unsent(const struct handle *handle, CURLcode code)
 {
     const bool tunnel_refused = handle_real_number(handle, CURLINFO_HTTP_CONNECTCODE) >= 400;
-    if (!(tunnel_refused || may_precede_sending(code)) || handle->options.early_data ||
-        handle_real_number(handle, CURLINFO_RESPONSE_CODE) ||
+    if (!(tunnel_refused || code == CURLE_OPERATION_TIMEDOUT || code_precedes_sending((int)code)) ||
+        handle->options.early_data || handle_real_number(handle, CURLINFO_RESPONSE_CODE) ||
         handle_real_number(handle, CURLINFO_REDIRECT_COUNT))
         return false;
 

@@ -1,6 +1,7 @@
 #include "shim/transfer/overlay.h"
 
 #include "shim/transfer/handle.h"
+#include "shim/transfer/mime.h"
 #include "shim/transfer/progress.h"
 #include "shim/transfer/upload.h"
 
@@ -69,6 +70,8 @@ static void set_ours(struct handle *handle, unsigned groups)
     }
     if (groups & GROUP_FAIL)
         SET(FAILONERROR, 0L);
+    if (groups & GROUP_FORM)
+        SET(MIMEPOST, mime_real(handle->call.mime));
 }
 
 static void set_programs_progress(const struct handle *handle, CURL *easy)
@@ -81,6 +84,18 @@ static void set_programs_progress(const struct handle *handle, CURL *easy)
         SET(PROGRESSFUNCTION, options->progress);
     SET(PROGRESSDATA, options->progress_data);
     SET(NOPROGRESS, (long)!options->shows_progress);
+}
+
+/* Unless the program has chosen another body since. */
+static void set_programs_form(const struct handle *handle, CURL *easy)
+{
+    const struct options *options = &handle->options;
+    if (options->body != BODY_FORM)
+        return;
+    SET(MIMEPOST, (curl_mime *)NULL);
+    SET(HTTPPOST, options->form);
+    if (options->no_body)
+        SET(NOBODY, 1L);
 }
 
 static void set_programs(const struct handle *handle, CURL *easy, unsigned groups)
@@ -120,6 +135,8 @@ static void set_programs(const struct handle *handle, CURL *easy, unsigned group
     }
     if (groups & GROUP_FAIL)
         SET(FAILONERROR, (long)options->fails_on_error);
+    if (groups & GROUP_FORM)
+        set_programs_form(handle, easy);
 }
 
 void overlay_apply(struct handle *handle, unsigned groups)

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "shim/process/process.h"
+#include "shim/transfer/form.h"
 #include "shim/transfer/handle.h"
 #include "shim/transfer/judge.h"
 #include "shim/transfer/mime.h"
@@ -63,6 +64,11 @@ static bool reads_stream(const struct options *options)
            (options->body == BODY_POST && (!options->has_fields || options->resume_from));
 }
 
+static bool is_multipart(const struct options *options)
+{
+    return options->body == BODY_MIME || options->body == BODY_FORM;
+}
+
 static bool each_source(struct handle *handle, source_visitor *visit)
 {
     const struct reader reader = reader_of(handle);
@@ -79,12 +85,22 @@ static bool claim(struct handle *handle, struct source *source, const struct rea
     return true;
 }
 
+static bool convert_form(struct handle *handle)
+{
+    handle->call.mime = form_as_mime(handle);
+    handle->call.made_mime = handle->call.mime;
+    if (handle->call.mime)
+        overlay_apply(handle, GROUP_FORM);
+    return handle->call.mime;
+}
+
 OUT_OF_LINE void upload_begin(struct handle *handle)
 {
     const struct options *options = &handle->options;
-    /* A form's streamed part calls the read function with a pointer of its own. */
-    if (options->body == BODY_FORM || !(reads_stream(options) || options->body == BODY_MIME) ||
-        !judge_could_retry(handle))
+    if (!(reads_stream(options) || is_multipart(options)) || !judge_could_retry(handle))
+        return;
+    /* In a form left to libcurl, a streamed field calls the read function with its own pointer. */
+    if (options->body == BODY_FORM && !convert_form(handle))
         return;
 
     handle->call.watches_body = true;
@@ -111,7 +127,10 @@ static bool end(struct handle *handle, struct source *source, const struct reade
 OUT_OF_LINE void upload_end(struct handle *handle)
 {
     each_source(handle, end);
-    mime_release(handle->call.mime);
+    if (handle->call.made_mime)
+        mime_free(handle->call.mime);
+    else
+        mime_release(handle->call.mime);
 }
 
 /* libcurl reads these by itself, and can read them again if they are files and left alone. */
@@ -125,28 +144,11 @@ static bool is_unchanged_file(const struct handle *handle, const char *path)
     return age_ms + CLOCK_ROUNDING_MS >= clock_monotonic_ms() - handle->call.began_ms;
 }
 
-static bool form_is_replayable(const struct handle *handle)
-{
-    for (const struct curl_httppost *field = handle->options.form; field; field = field->next) {
-        if (field->flags & CURL_HTTPPOST_CALLBACK)
-            return false;
-        if (!(field->flags & (CURL_HTTPPOST_FILENAME | CURL_HTTPPOST_READFILE)))
-            continue;
-        for (const struct curl_httppost *file = field; file; file = file->more)
-            if (!is_unchanged_file(handle, file->contents))
-                return false;
-    }
-    return true;
-}
-
 /* The parts that do not pass through a source. */
 static bool parts_are_replayable(const struct handle *handle)
 {
-    if (handle->options.body == BODY_FORM)
-        return !handle->options.upload && form_is_replayable(handle);
-    if (handle->options.body == BODY_MIME)
-        return mime_each_file(handle->call.mime, is_unchanged_file, handle);
-    return true;
+    return !is_multipart(&handle->options) ||
+           mime_each_file(handle->call.mime, is_unchanged_file, handle);
 }
 
 static bool is_intact(struct handle *handle, struct source *source, const struct reader *reader)

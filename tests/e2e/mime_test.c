@@ -2,6 +2,8 @@
 #define CURL_DISABLE_DEPRECATION /* programs still use forms */
 #include "tests/e2e/upload.h"
 
+#include <ctype.h>
+
 /* A keyed POST whose mime body has one part, which the caller fills. */
 static struct client *post_mime(const struct server *server, curl_mimepart **part)
 {
@@ -173,6 +175,64 @@ TransferScenario(forms, a_file_field_is_sent_again)
     const char *path = rig_write("part", pattern_bytes(BODY_BYTES).data, BODY_BYTES);
     const struct curl_forms fields[] = {{CURLFORM_FILE, path}, {CURLFORM_END, NULL}};
     must_recover(post_form(server, fields), server, 2);
+}
+
+TransferScenario(forms, a_streamed_field_is_replayed)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    const struct curl_forms fields[] = {{CURLFORM_STREAM, (const char *)new_source()},
+                                        {CURLFORM_CONTENTSLENGTH, (const char *)BODY_BYTES},
+                                        {CURLFORM_END, NULL}};
+    struct client *client = post_form(server, fields);
+    SET(client, READFUNCTION, read_source);
+    must_recover(client, server, 2);
+}
+
+static struct curl_httppost *form_of_every_kind(void)
+{
+    const char *one = rig_write("one.txt", "first", 5), *two = rig_write("two.png", "second", 6);
+    struct curl_slist *headers = curl_slist_append(NULL, "X-Part: yes");
+    struct curl_httppost *form = NULL, *last = NULL;
+#define ADD(...) must_int(curl_formadd(&form, &last, __VA_ARGS__, CURLFORM_END), CURL_FORMADD_OK)
+    ADD(CURLFORM_COPYNAME, "plain \"name\"", CURLFORM_COPYCONTENTS, "text");
+    ADD(CURLFORM_COPYNAME, "empty", CURLFORM_COPYCONTENTS, "", CURLFORM_FILENAME, "ignored");
+    ADD(CURLFORM_PTRNAME, "cut-here", CURLFORM_NAMELENGTH, 3L, CURLFORM_PTRCONTENTS, "abcdef",
+        CURLFORM_CONTENTLEN, (curl_off_t)4, CURLFORM_CONTENTHEADER, headers);
+    ADD(CURLFORM_COPYNAME, "buffer", CURLFORM_BUFFER, "b.jpg", CURLFORM_BUFFERPTR, "bytes",
+        CURLFORM_BUFFERLENGTH, 4L);
+    ADD(CURLFORM_COPYNAME, "inline", CURLFORM_FILECONTENT, one);
+    ADD(CURLFORM_COPYNAME, "renamed", CURLFORM_FILE, two, CURLFORM_FILENAME, "other.bin",
+        CURLFORM_CONTENTTYPE, "a/b");
+    ADD(CURLFORM_COPYNAME, "several", CURLFORM_FILE, one, CURLFORM_FILE, two);
+    return form;
+}
+
+/* A boundary is the word that follows a run of dashes. */
+static const char *without_boundaries(struct bytes body)
+{
+    char *text = text_of("%s", body.data);
+    for (char *at = text; (at = strstr(at, "------"));)
+        for (at += strspn(at, "-"); isalnum((unsigned char)*at); at++)
+            *at = 'x';
+    return text;
+}
+
+Scenario(forms, one_that_may_be_retried_is_sent_as_libcurl_sends_it)
+{
+    struct server *server = SERVE(OK_200, BUSY_503, OK_200);
+    struct client *client = client_new(server->url);
+    SET(client, HTTPPOST, form_of_every_kind());
+    must_int(client_perform(client), CURLE_OK); /* keyless, so left to libcurl */
+    client_header(client, "Idempotency-Key: 1");
+    must_int(client_perform(client), CURLE_OK);
+    SET(client, HTTPHEADER, NULL);
+    must_int(client_perform(client), CURLE_OK);
+
+    must_int(server_count(server), 4);
+    must(bytes_equal(server_request(server, 1)->body, server_request(server, 2)->body));
+    for (size_t i = 1; i < 4; i++)
+        must_str(without_boundaries(server_request(server, i)->body),
+                 without_boundaries(server_request(server, 0)->body));
 }
 
 TransferScenario(forms, a_streamed_field_gets_its_own_pointer_and_is_not_sent_short,

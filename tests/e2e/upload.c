@@ -62,7 +62,7 @@ void must_recover(struct client *client, struct server *server, size_t requests)
     for (size_t i = 0; i < requests; i++) {
         const struct received *request = server_request(server, i);
         must(!request->body_complete || carries_the_body(request));
-        must(!request->body_complete || request->body.size == last->body.size);
+        must(!request->body_complete || bytes_equal(request->body, last->body));
     }
 }
 

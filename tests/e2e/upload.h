@@ -22,8 +22,7 @@ int seek_source(void *context, curl_off_t offset, int origin);
 /* The path of a FIFO that gives the body once. */
 const char *new_pipe(void);
 
-/* Each of these performs. Forms get a new boundary on some versions of libcurl, so the first
- * compares bodies by size and content. */
+/* Each of these performs. */
 void must_recover(struct client *client, struct server *server, size_t requests);
 void must_not_replay(struct client *client, struct server *server);
 void must_never_complete_another_body(struct client *client, struct server *server);

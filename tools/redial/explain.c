@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shim/policy/codes.h"
 #include "shim/process/process.h"
-#include "shim/real/curl_api.h"
 #include "tools/redial/commands.h"
 #include "tools/redial/load.h"
 #include "tools/redial/question.h"
@@ -58,17 +58,6 @@ static struct request show_request(const struct question *question, const struct
                             .total_timeout_ms = question->timeout_ms};
 }
 
-/* By number, since older libcurl headers lack them. */
-enum { QUIC_CONNECT_ERROR = 96, PROXY_ERROR = 97 };
-
-static bool comes_before_sending(int code)
-{
-    return code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_COULDNT_RESOLVE_HOST ||
-           code == CURLE_COULDNT_CONNECT || code == CURLE_SSL_CONNECT_ERROR ||
-           code == CURLE_PEER_FAILED_VERIFICATION || code == QUIC_CONNECT_ERROR ||
-           code == PROXY_ERROR;
-}
-
 static struct failure show_failure(const struct question *question, bool ftp)
 {
     struct failure failure = {
@@ -78,7 +67,7 @@ static struct failure show_failure(const struct question *question, bool ftp)
         .headers = {question->reply_headers, strlen(question->reply_headers)},
         .body = {question->reply_body, strnlen(question->reply_body, BODY_WINDOW_BYTES)},
         .calendar.now_epoch_ms = clock_epoch_ms(),
-        .unsent = comes_before_sending(question->code),
+        .unsent = code_precedes_sending(question->code),
         .replayable = true,
     };
     if (!failure.code && !failure.status)
@@ -134,19 +123,13 @@ static void show_worst_case(const struct settings *settings, const struct reques
         MORE("(a download that makes headway goes on, unless resume = no)");
 }
 
-static bool is_programs_own(int code)
-{
-    return code == CURLE_WRITE_ERROR || code == CURLE_READ_ERROR ||
-           code == CURLE_ABORTED_BY_CALLBACK;
-}
-
 /* Why the policy is not even asked, or NULL. */
 static const char *reason_to_pass(const struct question *question, const struct settings *settings,
                                   bool ftp)
 {
     if (settings->mode == MODE_OFF)
         return "redial is off for this request";
-    if (is_programs_own(question->code))
+    if (code_is_programs_own(question->code))
         return "that error comes from the program's own callback";
     if (ftp && strcmp(question->method, "GET") != 0)
         return "over FTP, only plain downloads are retried";
