@@ -68,7 +68,7 @@ static enum answer act_at(enum cue cue)
     case DEED_ABORT:
         return ANSWER_ABORT;
     case DEED_SETOPT:
-        subject_set_live(actor.subject, &actor.dice, &journal);
+        subject_set_live(actor.subject, &actor.dice, cue == CUE_READ || cue == CUE_LATE_READ);
         return ANSWER_GO_ON;
     case DEED_DUPHANDLE:
         actor.copy = *actor.subject;

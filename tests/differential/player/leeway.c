@@ -37,6 +37,8 @@ static unsigned leeway_for_holding(const struct ending *ending, CURLcode code)
         leeway |= ANY_PROGRESS |
                   (paused() || ending->body_size > ONE_PIECE_BYTES ? ANY_EVENTS : 0) |
                   (aborted() ? ANY_ERROR_TEXT | ANY_READ_AHEAD : 0);
+    if (ending_is_held_long(ending, actor.subject->rule) && code == CURLE_HTTP_RETURNED_ERROR)
+        leeway |= ANY_CONTENT_LENGTH;
     /* libcurl joins the lines that a pause kept back, and drops them if the transfer fails. */
     if (acted_in_headers() && paused())
         leeway |= ANY_EVENTS | ANY_HEADER_LIST | (code == CURLE_OK ? 0 : ANY_OUTPUT);
@@ -47,10 +49,12 @@ static unsigned leeway_for_holding(const struct ending *ending, CURLcode code)
 
 /* redial makes CURLOPT_HEADER's copy of a line from the header callback. libcurl has stored the
  * line by then, and takes a pause or a refusal for that callback's. */
-static unsigned leeway_for_echo(void)
+static unsigned leeway_for_echo(const struct ending *ending)
 {
-    if (!actor.before.echoes_headers || actor.subject->rule == RULE_OFF || !acted_in_headers())
+    if (!actor.before.echoes_headers || actor.subject->rule == RULE_OFF)
         return 0;
+    if (!acted_in_headers() && actor.cue != CUE_TRAILER)
+        return paused() && ending->framing == FRAMING_TRAILERS ? ANY_EVENTS : 0;
     if (paused())
         return ANY_HEADER_LIST | ANY_EVENTS | ANY_ORDER;
     /* Older libcurl has chosen the header callback before it makes the copy. */
@@ -82,13 +86,19 @@ static unsigned leeway_for_retry(const struct script *script, const struct endin
 unsigned leeway_of(const struct script *script, struct allowance allowance, CURLcode code)
 {
     const struct ending *ending = script_ending(script, allowance.attempt);
-    unsigned leeway = leeway_for_holding(ending, code) | leeway_for_echo();
+    unsigned leeway = leeway_for_holding(ending, code) | leeway_for_echo(ending);
     /* The gate hands on the blocks that a pause kept back one at a time. */
     if (paused() && actor.cue == CUE_INTERIM_LINE && actor.subject->rule != RULE_OFF)
         leeway |= ANY_EVENTS;
     /* redial asks for a rewind before it promises a retry. */
     if (actor.subject->rule < RULE_OBSERVE && ending_is_retryable(ending, actor.subject))
         leeway |= ANY_REFUSED_SEEK;
+    /* Refused before it began, so getinfo is still about the transfer before. */
+    if (code == CURLE_BAD_FUNCTION_ARGUMENT)
+        leeway |= ANY_INTERIM | ANY_ROUNDS | ANY_STALE_REPLY | ANY_READ_AHEAD | ANY_UPLOAD_SIZE;
+    /* Newer libcurl counts trailers, and a resume keeps the first reply's count. */
+    if (allowance.course == COURSE_RESUMED && ending->framing == FRAMING_TRAILERS)
+        leeway |= ANY_FINAL_HEADER_SIZE;
     if (allowance.course != COURSE_PLAIN)
         leeway |= leeway_for_retry(script, ending);
     if (allowance.course == COURSE_RESUMED)
@@ -100,8 +110,9 @@ bool leeway_excuses_bare_failure(const struct script *script, struct allowance a
                                  CURLcode code)
 {
     /* In a retry, the recorded body also serves a rewind that the program could not. */
-    if (code == CURLE_SEND_FAIL_REWIND)
-        return allowance.course == COURSE_RETRIED;
+    if ((code == CURLE_SEND_FAIL_REWIND || visit.rewind_failed) &&
+        allowance.course == COURSE_RETRIED)
+        return true;
     /* Older libcurl has too few buffers for paused headers, body and trailers. */
     return code == CURLE_OUT_OF_MEMORY && paused() && acted_in_headers() &&
            (actor.before.echoes_headers || is_held(script_ending(script, allowance.attempt)));

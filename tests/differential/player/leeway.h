@@ -18,6 +18,8 @@ enum leeway {
     ANY_STALE_REPLY = 1 << 10, /* its status too, as no other reply came */
     ANY_UPLOAD_SIZE = 1 << 11,
     ANY_REQUEST = 1 << 12, /* the last one's bytes */
+    ANY_FINAL_HEADER_SIZE = 1 << 13,
+    ANY_CONTENT_LENGTH = 1 << 14,
 };
 
 unsigned leeway_of(const struct script *script, struct allowance allowance, CURLcode code);

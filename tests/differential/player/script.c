@@ -77,6 +77,9 @@ static void add(struct script *script, struct ending ending)
     script->endings[script->ending_count++] = ending;
     if (ending.damage == DAMAGE_REFUSED || ending.damage == DAMAGE_SILENT)
         script->never_keeps = true;
+    /* Only one of two runs might be on an old connection, and so send its body. */
+    if (ending.early && script->ending_count > 1)
+        script->stale = false;
 }
 
 static void draw_resumable(struct dice *dice, struct script *script, bool size_is_limited)

@@ -82,6 +82,12 @@ static enum driver plan_transfer(struct dice *dice, struct subject *subject, str
     if (driver == DRIVER_POLL && !libcurl_at_least(7, 66))
         driver = DRIVER_WAIT;
     *script = script_draw(dice, subject->limits_size);
+    /* Or a retry could find the tunnel open, and never meet the proxy's refusal. */
+    if (subject->has_proxy && script->ending_count > 1)
+        script->never_keeps = true;
+    /* libcurl 8 can wait for a reply to a CONNECT that it has yet to send on the new connection. */
+    if (script->never_keeps && libcurl_at_least(8, 0))
+        script->proxy_challenge = false;
     actor_cast(subject, dice, driver != DRIVER_EASY);
     steady_cue(script);
     put(&journal, "perform by %s\n", drivers[driver]);
@@ -94,6 +100,9 @@ static enum driver plan_transfer(struct dice *dice, struct subject *subject, str
     /* Or libcurl's effective URL depends on how many transfers the handle has made. */
     if (subject->has_url_object)
         curl_easy_setopt(subject->easy, CURLOPT_URL, NULL);
+    /* The newest libcurl counts its own copies of the headers towards the limit. */
+    if (subject->echoes_headers && subject->limits_size)
+        curl_easy_setopt(subject->easy, CURLOPT_MAXFILESIZE, 0L);
     bytes_clear(&trace);
     streams_restart();
     strcpy(error_buffer, "untouched");
@@ -118,7 +127,7 @@ static bool transfer(struct sequence *sequence, struct subject *subject)
 
     if (!bare)
         allowance = allowance_of(&script, subject, code);
-    if (bare && (allowance.course == COURSE_WITHHELD || visit.stalled ||
+    if (bare && (allowance.course == COURSE_WITHHELD || visit.stalled || visit.probed ||
                  leeway_excuses_bare_failure(&script, allowance, code))) {
         journal.data[journal.size = planned_size] = '\0';
         course_counts[allowance.course == COURSE_WITHHELD ? COURSE_WITHHELD : COURSE_COUNT]++;

@@ -175,6 +175,8 @@ static void answer(struct connection *connection, size_t head_size)
     const bool stale = may_be_stale && connection->used;
     may_be_stale = may_be_stale && stale && !complete;
     note_attempt();
+    if (!interim && strstr(request.data, "Content-Length: 0\r"))
+        visit.probed = true;
     if (!tunnels && !visit.first.size)
         bytes_add(&visit.first, request.data, head_size);
 
@@ -211,7 +213,10 @@ static void serve(struct connection *connection)
 
 static int on_debug(CURL *easy, curl_infotype type, char *data, size_t size, void *unused)
 {
-    (void)easy, (void)data, (void)size, (void)unused;
+    (void)easy, (void)unused;
+    if (type == CURLINFO_TEXT && (memmem(data, size, "necessary data rewind", 21) ||
+                                  memmem(data, size, "seek callback returned", 22)))
+        visit.rewind_failed = true;
     if (type != CURLINFO_HEADER_OUT && type != CURLINFO_DATA_OUT)
         return 0;
     for (size_t i = 0; i < MOST_CONNECTIONS; i++)
@@ -293,7 +298,7 @@ void server_begin(const struct script *new_script, size_t first_attempt)
     script = new_script;
     next_attempt = first_attempt;
     may_be_stale = script->stale;
-    visit.stalled = false;
+    visit.stalled = visit.probed = visit.rewind_failed = false;
     note_attempt();
     bytes_clear(&visit.first);
     bytes_clear(&visit.last);

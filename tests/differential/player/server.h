@@ -12,8 +12,10 @@ struct visit {
     size_t attempt; /* the index of the ending that the last attempt was heading for */
     bool ended;     /* and whether it got there */
     volatile sig_atomic_t stalled; /* waiting for the rest of a body, until the server gave up */
-    struct bytes first;            /* the head of the first request that was not a CONNECT */
-    struct bytes last; /* the request that got the last attempt's ending, with its body */
+    bool probed;        /* by an empty request, after which libcurl sends the real one unasked */
+    bool rewind_failed; /* as libcurl said, though some versions then carry on */
+    struct bytes first; /* the head of the first request that was not a CONNECT */
+    struct bytes last;  /* the request that got the last attempt's ending, with its body */
 };
 
 extern struct visit visit;

@@ -23,22 +23,20 @@ char error_buffer[CURL_ERROR_SIZE];
 static struct value values[MOST_VALUES];
 static size_t value_count;
 
-/* The handle that is being set, the dice, and where it is written down. */
 struct setting {
     struct subject *subject;
     struct dice *dice;
-    struct bytes *record;
 };
 
 #define SET_AS(option, value, ...)                                                                 \
-    (put(to->record, "set " #option " " __VA_ARGS__),                                              \
-     put(to->record, " -> %d\n", curl_easy_setopt(to->subject->easy, CURLOPT_##option, value)))
+    (put(&journal, "set " #option " " __VA_ARGS__),                                                \
+     put(&journal, " -> %d\n", curl_easy_setopt(to->subject->easy, CURLOPT_##option, value)))
 #define NUMBER(option, ...)                                                                        \
     set_number(to, CURLOPT_##option, #option, ONE_OF(to->dice, long, __VA_ARGS__))
 #define FLAG(option) NUMBER(option, 1, 1, 0)
 #define TEXT(option, ...)                                                                          \
     set_text(to, CURLOPT_##option, #option, ONE_OF(to->dice, const char *, __VA_ARGS__))
-/* The record names a pointer by its place among the choices. */
+/* The journal names a pointer by its place among the choices. */
 #define POINTER(option, ...)                                                                       \
     set_pointer(to, CURLOPT_##option, #option " (" #__VA_ARGS__ ")", (void *[]){__VA_ARGS__},      \
                 COUNT_OF(((void *[]){__VA_ARGS__})))
@@ -46,7 +44,7 @@ struct setting {
 static long set_number(const struct setting *to, CURLoption option, const char *name, long number)
 {
     CURL *easy = to->subject->easy;
-    put(to->record, "set %s %ld -> %d\n", name, number,
+    put(&journal, "set %s %ld -> %d\n", name, number,
         option >= CURLOPTTYPE_OFF_T ? curl_easy_setopt(easy, option, (curl_off_t)number)
                                     : curl_easy_setopt(easy, option, number));
     return number;
@@ -55,7 +53,7 @@ static long set_number(const struct setting *to, CURLoption option, const char *
 static void set_text(const struct setting *to, CURLoption option, const char *name,
                      const char *text)
 {
-    put(to->record, "set %s %.40s -> %d\n", name, text ? text : "NULL",
+    put(&journal, "set %s %.40s -> %d\n", name, text ? text : "NULL",
         curl_easy_setopt(to->subject->easy, option, text));
 }
 
@@ -63,7 +61,7 @@ static bool set_pointer(const struct setting *to, CURLoption option, const char 
                         void *const *choices, size_t count)
 {
     const size_t choice = roll(to->dice, count);
-    put(to->record, "set %s[%zu] -> %d\n", name, choice,
+    put(&journal, "set %s[%zu] -> %d\n", name, choice,
         curl_easy_setopt(to->subject->easy, option, choices[choice]));
     return choices[choice];
 }
@@ -114,7 +112,7 @@ static void set_headers(const struct setting *to)
                                   "Idempotency-Key:", "If-Match: \"1\"", "Expect:", "X-Own: 1",
                                   "Expect: 100-continue", "Accept:");
         value->list = curl_slist_append(value->list, line);
-        put(to->record, "list %s\n", line);
+        put(&journal, "list %s\n", line);
     }
     SET_AS(HTTPHEADER, value->list, "list");
 }
@@ -124,7 +122,7 @@ static void add_part(const struct setting *to, curl_mime *mime, bool *has_stream
     curl_mimepart *part = curl_mime_addpart(mime);
     curl_mime_name(part, "part");
     const size_t kind = roll(to->dice, *has_stream ? 3 : 6);
-    put(to->record, "part %s\n",
+    put(&journal, "part %s\n",
         (const char *[]){"data", "file", "subparts", "stream", "unsized", "unseekable"}[kind]);
     if (kind == 0) {
         curl_mime_data(part, "data", CURL_ZERO_TERMINATED);
@@ -295,6 +293,7 @@ static void set_proxy(const struct setting *to)
     char proxy[32];
     snprintf(proxy, sizeof proxy, "127.0.0.1:%s", ports[0]);
     TEXT(PROXY, proxy, proxy, "");
+    to->subject->has_proxy = true;
     FLAG(HTTPPROXYTUNNEL);
     TEXT(PROXYUSERPWD, "user:secret", "user:secret", NULL);
     NUMBER(PROXYAUTH, CURLAUTH_BASIC, CURLAUTH_BASIC | CURLAUTH_DIGEST);
@@ -365,14 +364,16 @@ void subject_set_any(struct subject *subject, struct dice *dice)
     ONE_OF(dice, setter *, set_url, set_headers, set_headers, set_method, set_method, set_method,
            set_method, set_input, set_input, set_output, set_output, set_output, set_progress,
            set_limit, set_auth, set_proxy, set_other, set_other, set_other)
-    (&(struct setting){subject, dice, &journal});
+    (&(struct setting){subject, dice});
 }
 
-void subject_set_live(struct subject *subject, struct dice *dice, struct bytes *record)
+void subject_set_live(struct subject *subject, struct dice *dice, bool reading)
 {
-    ONE_OF(dice, setter *, set_output, set_output, set_output, set_progress, set_limit, set_input,
-           set_headers)
-    (&(struct setting){subject, dice, record});
+    setter *set = reading && one_in(dice, 2)
+                      ? set_input
+                      : ONE_OF(dice, setter *, set_output, set_output, set_output, set_progress,
+                               set_limit, set_input, set_headers);
+    set(&(struct setting){subject, dice});
 }
 
 void subject_start(struct subject *subject, struct dice *dice)
@@ -385,7 +386,7 @@ void subject_start(struct subject *subject, struct dice *dice)
     server_attach(subject->easy);
     curl_easy_setopt(subject->easy, CURLOPT_STDERR, meter);
 
-    const struct setting *to = &(struct setting){subject, dice, &journal};
+    const struct setting *to = &(struct setting){subject, dice};
     set_url(to);
     if (subject->auth || one_in(dice, 2))
         set_auth(to);
@@ -394,6 +395,8 @@ void subject_start(struct subject *subject, struct dice *dice)
     POINTER(ERRORBUFFER, error_buffer);
     POINTER(WRITEFUNCTION, on_write);
     FLAG(FOLLOWLOCATION);
+    if (one_in(dice, 4))
+        FLAG(UPLOAD);
     if (one_in(dice, 2))
         subject->has_header_callback = POINTER(HEADERFUNCTION, on_header);
     if (one_in(dice, 2))

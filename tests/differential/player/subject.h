@@ -14,7 +14,7 @@ struct subject {
     enum rule rule;
     long auth; /* 0 until it has had credentials */
     int output_changes;
-    bool has_old_credentials, has_url_object, made_referers, limits_size;
+    bool has_old_credentials, has_url_object, made_referers, limits_size, has_proxy;
     bool shows_progress, has_progress_callback;
     bool has_header_callback, echoes_headers, hides_connect;
 };
@@ -26,7 +26,7 @@ extern char error_buffer[CURL_ERROR_SIZE];
 void subject_start(struct subject *subject, struct dice *dice);
 void subject_set_any(struct subject *subject, struct dice *dice);
 /* An option that a program may change from inside a callback. */
-void subject_set_live(struct subject *subject, struct dice *dice, struct bytes *record);
+void subject_set_live(struct subject *subject, struct dice *dice, bool reading);
 
 /* Frees the lists, forms and URLs that options pointed to, once the handles are gone. */
 void subjects_free_values(void);

@@ -22,7 +22,7 @@ static const struct fact {
     FACT(RESPONSE_CODE, ANY_STALE_REPLY),
     FACT(HTTP_VERSION, ANY_STALE_REPLY),
     FACT(CONTENT_TYPE, ANY_READ_AHEAD),
-    FACT(CONTENT_LENGTH_DOWNLOAD_T, ANY_READ_AHEAD),
+    FACT(CONTENT_LENGTH_DOWNLOAD_T, ANY_READ_AHEAD | ANY_CONTENT_LENGTH),
     FACT(SIZE_DOWNLOAD_T, ANY_READ_AHEAD),
     FACT(FILETIME, ANY_READ_AHEAD),
     FACT(RETRY_AFTER, ANY_READ_AHEAD),
@@ -109,7 +109,8 @@ void view_describe(unsigned leeway, CURLcode code)
     if (leeway & ANY_EVENTS) {
         if (!(leeway & ANY_OUTPUT))
             sinks_describe(&journal, !(leeway & ANY_ORDER));
-        describe_final_header_size();
+        if (!(leeway & ANY_FINAL_HEADER_SIZE))
+            describe_final_header_size();
     } else {
         describe_events(leeway);
     }
