@@ -17,6 +17,7 @@
 #include "shim/transfer/release.h"
 #include "shim/transfer/report.h"
 #include "shim/transfer/resume.h"
+#include "shim/transfer/upload.h"
 
 enum {
     /* Just under the second that curl_easy_perform sleeps between progress calls. */
@@ -142,11 +143,12 @@ OUT_OF_LINE void call_options_changed(struct handle *handle, unsigned groups)
     if (groups & handle->overlaid & GROUP_HEADERS && !header_list_apply(handle))
         overlay_remove(handle, GROUP_HEADERS);
 
+    if (groups & (GROUP_READ | GROUP_SEEK) && handle->overlaid & GROUP_READ)
+        upload_watch_seeks(handle);
+
     unsigned wanted = handle->overlaid;
     if (!route_is_ftp(&handle->route))
         wanted |= GROUP_ECHO;
-    if (wanted & GROUP_READ)
-        wanted |= GROUP_SEEK;
     overlay_apply(handle, groups & wanted);
     if (groups & GROUP_ECHO)
         handle->gate.reply.shortcut = SHORTCUT_NONE;

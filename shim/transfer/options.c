@@ -257,7 +257,7 @@ static unsigned note_function(struct options *options, CURLoption option, void (
         return GROUP_SEEK;
     case CURLOPT_IOCTLFUNCTION:
         options->ioctl = (curl_ioctl_callback)function;
-        return 0;
+        return GROUP_SEEK;
     case CURLOPT_XFERINFOFUNCTION:
         options->xferinfo = (curl_xferinfo_callback)function;
         options->progress_callback_on = function;

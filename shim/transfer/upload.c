@@ -52,8 +52,8 @@ size_t upload_on_read(char *into, size_t size, size_t count, void *user)
 int upload_on_seek(void *user, curl_off_t offset, int origin)
 {
     struct handle *handle = user;
-    const struct reader reader = reader_of(handle);
     look_up_input(handle);
+    const struct reader reader = reader_of(handle);
     return source_seek(&handle->upload, &reader, offset, origin);
 }
 
@@ -94,6 +94,16 @@ static bool convert_form(struct handle *handle)
     return handle->call.mime;
 }
 
+/* Where the program has no way to seek, libcurl is left to find that out and say so. */
+void upload_watch_seeks(struct handle *handle)
+{
+    const struct options *options = &handle->options;
+    if (options->seek || options->ioctl || !options->read || handle->call.attempts > 1)
+        overlay_apply(handle, GROUP_SEEK);
+    else
+        overlay_remove(handle, GROUP_SEEK);
+}
+
 OUT_OF_LINE void upload_begin(struct handle *handle)
 {
     const struct options *options = &handle->options;
@@ -110,10 +120,10 @@ OUT_OF_LINE void upload_begin(struct handle *handle)
         mime_hold(options->mime);
     }
     each_source(handle, claim);
-    /* Where the program has no way to seek, libcurl is left to find that out and say so. */
-    const bool seeks = options->seek || options->ioctl || !options->read;
-    if (reads_stream(options))
-        overlay_apply(handle, seeks ? GROUP_READ | GROUP_SEEK : GROUP_READ);
+    if (reads_stream(options)) {
+        overlay_apply(handle, GROUP_READ);
+        upload_watch_seeks(handle);
+    }
 }
 
 static bool end(struct handle *handle, struct source *source, const struct reader *reader)

@@ -6,6 +6,8 @@
 struct handle;
 
 void upload_begin(struct handle *handle);
+/* Again whenever the program changes how its stream is read or rewound. */
+void upload_watch_seeks(struct handle *handle);
 void upload_end(struct handle *handle);
 
 /* Whether a way to send the same bytes again is open. `unsent` says that none were read. */

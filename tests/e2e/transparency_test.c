@@ -1,4 +1,5 @@
 /* Differences from bare libcurl that the differential test found. */
+#define CURL_DISABLE_DEPRECATION
 #include "tests/support/scenario.h"
 
 #define NOT_FOUND_HEAD "HTTP/1.1 404 Status\r\nContent-Length: 7\r\nA: 1\r\n\r\n"
@@ -115,4 +116,32 @@ TransferScenario(transparency, dropped_trailers_add_no_header_size)
     client = client_new(SERVE(busy, OK_200)->url);
     must_int(client_perform(client), CURLE_OK);
     must_int(client_long(client, CURLINFO_HEADER_SIZE), strlen(OK_200_HEAD));
+}
+
+static curlioerr rewind_file(CURL *easy, int command, void *file)
+{
+    (void)easy, (void)command;
+    return fseek(file, 0, SEEK_SET) ? CURLIOE_FAILRESTART : CURLIOE_OK;
+}
+
+static size_t read_and_offer_rewind(char *into, size_t size, size_t count, void *file)
+{
+    SET(client, IOCTLFUNCTION, rewind_file);
+    SET(client, IOCTLDATA, file);
+    return fread(into, size, count, file);
+}
+
+TransferScenario(transparency, a_rewind_offered_late_is_followed)
+{
+    need_libcurl(7, 71);
+    const struct step moved = {.status = 307, .headers = "Location: /next\r\n"};
+    struct server *server = SERVE(moved, BUSY_503, OK_200);
+    client = client_new(server->url);
+    SET(client, FOLLOWLOCATION, 1L);
+    SET(client, UPLOAD, 1L);
+    SET(client, READFUNCTION, read_and_offer_rewind);
+    SET(client, READDATA, fmemopen((char[]){"abc"}, 3, "r"));
+    must_int(client_perform(client), CURLE_OK);
+    must_int(client_status(client), 200);
+    must_str(server_request(server, 2)->body.data, "abc");
 }

@@ -29,7 +29,7 @@ static void on_fatal_signal(int signal_number)
 static void on_alarm(int signal_number)
 {
     if (++waited_s > 1)
-        server_break_stall();
+        server_break_stall(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): only shutdown() */
     if (waited_s * 1000 > PATIENCE_MS)
         on_fatal_signal(signal_number);
     alarm(1);

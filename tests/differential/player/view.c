@@ -50,7 +50,7 @@ static void describe_fact(const struct fact *fact)
         const char *text;
     } answer = {0};
     const CURLcode code = curl_easy_getinfo(actor.subject->easy, fact->info, &answer);
-    const int type = fact->info & CURLINFO_TYPEMASK;
+    const unsigned type = fact->info & CURLINFO_TYPEMASK;
     if (code != CURLE_OK)
         put(&journal, "%s fails with %d\n", fact->name, code);
     else if (type == CURLINFO_STRING)
