@@ -1,7 +1,6 @@
 # make test                     installs what is missing, then runs everything
 # make test-unit, make test-e2e one binary, with no set-up
 # make test-e2e ONLY='gate/*'   the tests that match SUITE/NAME
-# BUILD and CFLAGS carry over, so a sanitizer build is: make test BUILD=build/asan CFLAGS='...'
 
 TEST_CFLAGS = $(BASE_CFLAGS) -DREDIAL_VERSION='"$(VERSION)"' -DSOURCE_DIR='"$(CURDIR)"' \
 	-DBUILD_DIR='"$(abspath $(BUILD))"' $(CPPFLAGS) $(CFLAGS) -pthread

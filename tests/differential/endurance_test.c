@@ -225,7 +225,8 @@ static void disturb(void)
         posts_before = *posts[wanted];
         rig_config(configs[wanted]);
     }
-    fork_and_transfer();
+    if (!*sanitizer_runtime()) /* a fork can leave its allocator locked */
+        fork_and_transfer();
     nap_ms(FORK_GAP_MS);
 }
 

@@ -18,6 +18,7 @@ static bool fails(void)
 {
     static long count;
     const char *first = getenv("FAIL_FIRST"), *last = getenv("FAIL_LAST");
+    must(first && last);
     if (!counting || ++count < strtol(first, NULL, 10) || count > strtol(last, NULL, 10))
         return false;
     starved = true;
@@ -86,7 +87,8 @@ Test(starvation, no_allocator_escapes_it)
     const char *imports =
         RUN_WITH(ARGV("nm", "-Du", build_path(STARVED_LIBRARY)), .bare = true)->out.data;
     must_contain(imports, "__wrap_calloc");
-    const char *const families[] = {"alloc@", "allocarray", "dup", "mmap", "memalign", "asprintf", "getline"};
+    const char *const families[] = {"alloc@",   "allocarray", "dup",    "mmap",
+                                    "memalign", "asprintf",   "getline"};
     for (const char *line = strtok((char *)imports, "\n"); line; line = strtok(NULL, "\n"))
         for (size_t i = 0; i < COUNT_OF(families); i++)
             if (!strstr(line, " __wrap_") && !strstr(line, "san_"))

@@ -112,7 +112,8 @@ const char *sanitizer_runtime(void)
         Dl_info runtime;
         void *symbol = dlsym(RTLD_DEFAULT, runtimes[i]);
         if (symbol && dladdr(symbol, &runtime) && strstr(runtime.dli_fname, ".so"))
-            return runtime.dli_fname;
+            return text_of("%s %s", runtime.dli_fname,
+                           build_path("tests/hosts/sanitizer_first_module.so"));
     }
     return "";
 }
@@ -120,8 +121,7 @@ const char *sanitizer_runtime(void)
 const char *rig_preload_of(const char *libraries)
 {
     const char *runtime = sanitizer_runtime();
-    const char *starter = build_path("tests/hosts/sanitizer_first_module.so");
-    return *runtime ? text_of("%s %s %s", runtime, libraries, starter) : libraries;
+    return *runtime ? text_of("%s %s", runtime, libraries) : libraries;
 }
 
 const char *rig_preload(void)

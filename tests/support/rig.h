@@ -27,7 +27,7 @@ struct bytes rig_read(const char *name);
 const char *rig_preload(void);
 /* The same for another build of the library, or a list. */
 const char *rig_preload_of(const char *libraries);
-/* The path of AddressSanitizer's or ThreadSanitizer's; "" in a build with neither. */
+/* What AddressSanitizer or ThreadSanitizer needs preloaded first; "" in a build with neither. */
 const char *sanitizer_runtime(void);
 
 /* For a scenario's process: uses its parent's folder, and takes over the syslog socket. */

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <time.h>
 
-enum { STACK_BYTES = 512 * 1024 };
+enum { STACK_BYTES = 2 << 20 }; /* ThreadSanitizer takes about half */
 
 int64_t clock_ms(void)
 {
