@@ -25,6 +25,7 @@ struct reply {
     bool in_block;
     bool body_began;
     bool copying;   /* passing lines are copied to `block` too */
+    bool refused;   /* by a callback of the program's, which then gets no more of it */
     bool truncated; /* `block` lacks some */
     enum treatment treatment;
     int status;

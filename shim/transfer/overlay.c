@@ -79,7 +79,7 @@ static void set_programs_progress(const struct handle *handle, CURL *easy)
     const struct options *options = &handle->options;
     SET(PROGRESSFUNCTION, options->progress);
     SET(XFERINFOFUNCTION, options->xferinfo);
-    /* The one set last decides whether either is called. */
+    /* The one set last decides whether libcurl ends its meter with a newline. */
     if ((options->xferinfo != NULL) != options->progress_callback_on)
         SET(PROGRESSFUNCTION, options->progress);
     SET(PROGRESSDATA, options->progress_data);

@@ -10,7 +10,7 @@ enum {
 
 bool progress_is_wanted(const struct options *options)
 {
-    return options->shows_progress && options->progress_callback_on;
+    return options->shows_progress && (options->xferinfo || options->progress);
 }
 
 static bool cancels(const struct handle *handle, int answer)

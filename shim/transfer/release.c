@@ -9,7 +9,8 @@ static enum flow flow_after(struct reply *reply, size_t answer, size_t length)
     if (answer == length)
         return FLOW_ON;
     reply->refusal = answer;
-    return answer == CURL_WRITEFUNC_PAUSE ? FLOW_PAUSE : FLOW_STOP;
+    reply->refused = answer != CURL_WRITEFUNC_PAUSE;
+    return reply->refused ? FLOW_STOP : FLOW_PAUSE;
 }
 
 static enum flow echo_lines(struct handle *handle, struct span lines)
@@ -84,6 +85,8 @@ static enum flow heed_pause(struct handle *handle, enum flow flow)
 enum flow release_held(struct handle *handle)
 {
     struct reply *reply = &handle->gate.reply;
+    if (reply->refused && (reply->released_bytes < reply->held_bytes || reply->held_body_bytes))
+        return FLOW_STOP;
     while (reply->released_bytes < reply->held_bytes) {
         const enum flow flow = heed_pause(handle, release_next_line(handle));
         if (flow != FLOW_ON)

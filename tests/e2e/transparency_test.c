@@ -145,3 +145,39 @@ TransferScenario(transparency, a_rewind_offered_late_is_followed)
     must_int(client_status(client), 200);
     must_str(server_request(server, 2)->body.data, "abc");
 }
+
+static int count_progress(void *calls, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+{
+    (void)a, (void)b, (void)c, (void)d;
+    ++*(int *)calls;
+    return 0;
+}
+
+TransferScenario(transparency, clearing_the_old_progress_callback_keeps_the_new,
+                 .config = FAST "stall_timeout = 1m\n")
+{
+    int calls = 0;
+    client = client_new(SERVE(OK_200)->url);
+    SET(client, XFERINFOFUNCTION, count_progress);
+    SET(client, XFERINFODATA, &calls);
+    SET(client, PROGRESSFUNCTION, NULL);
+    SET(client, NOPROGRESS, 0L);
+    must_int(client_perform(client), CURLE_OK);
+    must_at_least(calls, 1);
+}
+
+static size_t refuse_line(char *data, size_t size, size_t count, void *bytes)
+{
+    collect_bytes(data, size, count, bytes);
+    return 0;
+}
+
+TransferScenario(transparency, a_refused_line_is_not_offered_again)
+{
+    need_libcurl(7, 76);
+    client = client_new(SERVE(STEP(.status = 404))->url);
+    SET(client, FAILONERROR, 1L);
+    SET(client, HEADERFUNCTION, refuse_line);
+    must_int(client_perform(client), CURLE_WRITE_ERROR);
+    must_str(client->headers.data, "HTTP/1.1 404 Status\r\n");
+}

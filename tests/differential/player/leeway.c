@@ -41,7 +41,8 @@ static unsigned leeway_for_holding(const struct ending *ending, CURLcode code)
         leeway |= ANY_CONTENT_LENGTH;
     /* libcurl joins the lines that a pause kept back, and drops them if the transfer fails. */
     if (acted_in_headers() && paused())
-        leeway |= ANY_EVENTS | ANY_HEADER_LIST | (code == CURLE_OK ? 0 : ANY_OUTPUT);
+        leeway |= ANY_EVENTS | ANY_HEADER_LIST |
+                  (code != CURLE_OK || ending->damage == DAMAGE_HEAD ? ANY_OUTPUT : 0);
     if (acted_in_headers() && aborted())
         leeway |= ANY_EVENTS | ANY_HEADER_LIST | ANY_READ_AHEAD | ANY_ERROR_TEXT;
     return leeway;
@@ -78,7 +79,7 @@ static unsigned leeway_for_retry(const struct script *script, const struct endin
                                   request_header(visit.last.data, "Content-Range");
     if (actor.subject->has_old_credentials)
         leeway |= ANY_REQUEST;
-    if (!visit.ended || (leeway & ANY_ROUNDS && changed_by_round))
+    if (!visit.ended || ending->early || (leeway & ANY_ROUNDS && changed_by_round))
         leeway |= ANY_REQUEST | ANY_UPLOAD_SIZE;
     return leeway;
 }

@@ -117,8 +117,8 @@ static void send_ending(struct connection *connection, const struct ending *endi
     visit.ended = true;
     next_attempt++;
 
-    const bool closes =
-        ending->closes || script->never_keeps || !complete || ending->framing == FRAMING_CLOSE;
+    const bool closes = ending->closes || ending->early || script->never_keeps || !complete ||
+                        ending->framing == FRAMING_CLOSE;
     if (ending->hints && ending->status && strncmp(request.data, "CONNECT ", 8) != 0)
         put_interim(&output, 103, "", false);
     if (ending->status)
