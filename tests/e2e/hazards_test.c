@@ -348,7 +348,7 @@ Scenario(hazards, retries_go_on_after_giving_up_root, ENV("ASAN_OPTIONS=detect_l
     must_retry(server);
     must_int(chmod(rig_path(""), 0755), 0);
     must_int(chmod(rig_path("redial.ini"), 0644), 0);
-    if (setuid(NOBODY) != 0)
+    if (geteuid() != 0 || setuid(NOBODY) != 0)
         skip_test("only root can become another user");
     nap_ms(1100);
     must_retry(server);
