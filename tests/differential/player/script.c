@@ -24,6 +24,8 @@ static struct ending draw_damaged(struct dice *dice, int status, enum damage dam
 {
     struct ending ending = draw_reply(dice, status);
     ending.damage = damage;
+    /* Such a head is held to the end, so a pause in it comes too late to affect the upload. */
+    ending.early = ending.early && damage != DAMAGE_HEAD;
     ending.resets = one_in(dice, 2);
     return ending;
 }

@@ -143,7 +143,8 @@ static bool transfer(struct sequence *sequence, struct subject *subject)
         return !visit.stalled;
     server_hang_up();
     /* What a handle keeps from a request, a skipped attempt may then have been the last to set. */
-    return allowance.course != COURSE_WITHHELD && server_reached_origin();
+    const bool resume_failed = allowance.course == COURSE_RESUMED && !allowance.attempt;
+    return allowance.course != COURSE_WITHHELD && !resume_failed && server_reached_origin();
 }
 
 static struct subject *prepare_subject(struct sequence *sequence)
