@@ -5,7 +5,7 @@
 #include "tests/differential/amount.h"
 #include "tests/support/scenario.h"
 
-enum { BATCH_SEQUENCES = 250, BATCH_LIMIT_MS = 10 * PATIENCE_MS, SHARE_COUNT = 4 };
+enum { BATCH_SEQUENCES = 250, BATCH_LIMIT_MS = 10 * PATIENCE_MS, SHARE_COUNT = 7 };
 
 /* In the order that the player prints them. */
 enum { PLAIN, RETRIED, RESUMED, WITHHELD, UNCOMPARED, KIND_COUNT };
@@ -95,6 +95,9 @@ SHARE(0)
 SHARE(1)
 SHARE(2)
 SHARE(3)
+SHARE(4)
+SHARE(5)
+SHARE(6)
 
 Test(sequences, agree_between_two_bare_runs)
 {

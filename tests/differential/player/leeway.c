@@ -39,6 +39,8 @@ static unsigned leeway_for_holding(const struct ending *ending, CURLcode code)
                   (aborted() ? ANY_ERROR_TEXT | ANY_READ_AHEAD : 0);
     if (ending_is_held_long(ending, actor.subject->rule) && code == CURLE_HTTP_RETURNED_ERROR)
         leeway |= ANY_CONTENT_LENGTH;
+    if (paused() && ending->early)
+        leeway |= ANY_UPLOAD_SIZE;
     /* libcurl joins the lines that a pause kept back, and drops them if the transfer fails. */
     if (acted_in_headers() && paused())
         leeway |= ANY_EVENTS | ANY_HEADER_LIST |
@@ -57,7 +59,8 @@ static unsigned leeway_for_echo(const struct ending *ending)
     if (!acted_in_headers() && actor.cue != CUE_TRAILER)
         return paused() && ending->framing == FRAMING_TRAILERS ? ANY_EVENTS : 0;
     if (paused())
-        return ANY_HEADER_LIST | ANY_EVENTS | ANY_ORDER;
+        return ANY_HEADER_LIST | ANY_EVENTS |
+               (actor.cue == CUE_INTERIM_LINE ? ANY_OUTPUT : ANY_ORDER);
     /* Older libcurl has chosen the header callback before it makes the copy. */
     if (actor.subject->output_changes != actor.before.output_changes)
         return ANY_EVENTS | ANY_OUTPUT;

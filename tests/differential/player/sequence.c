@@ -75,6 +75,19 @@ static void steady_cue(const struct script *script)
         actor.cue = CUE_BLANK_LINE;
 }
 
+static void steady_ending(struct ending *ending, const struct subject *subject)
+{
+    /* libcurl can answer it from a challenge of an earlier transfer. */
+    if (ending->status == 401 && subject->auth)
+        ending->status = 403;
+    /* A known limit: past replay_limit, such an upload's third attempt can end in code 65. */
+    if (subject->resumes)
+        ending->early = false;
+    /* Another: a reply counts as unseen once the program has removed its header callback. */
+    if (ending->status < 400 && ending->damage == DAMAGE_HEAD && actor.deed == DEED_SETOPT)
+        actor.cue = CUE_NEVER;
+}
+
 static enum driver plan_transfer(struct dice *dice, struct subject *subject, struct script *script)
 {
     static const char *const drivers[] = {"easy", "wait", "poll", "select", "socket_action"};
@@ -90,6 +103,8 @@ static enum driver plan_transfer(struct dice *dice, struct subject *subject, str
         script->proxy_challenge = false;
     actor_cast(subject, dice, driver != DRIVER_EASY);
     steady_cue(script);
+    for (size_t i = 0; i < script->ending_count; i++)
+        steady_ending(&script->endings[i], subject);
     put(&journal, "perform by %s\n", drivers[driver]);
     script_describe(script, &journal);
     actor_describe(&journal);

@@ -314,10 +314,10 @@ static void set_other(const struct setting *to)
         TEXT(RANGE, "2-", "3-150", NULL);
         break;
     case 4:
-        NUMBER(RESUME_FROM, 0, 4);
+        to->subject->resumes = NUMBER(RESUME_FROM, 0, 4);
         break;
     case 5:
-        NUMBER(RESUME_FROM_LARGE, 0, 4);
+        to->subject->resumes = NUMBER(RESUME_FROM_LARGE, 0, 4);
         break;
     case 6:
         to->subject->made_referers |= FLAG(AUTOREFERER) != 0;
