@@ -114,6 +114,7 @@ static void open_block(struct handle *handle, int status)
     struct reply *reply = &handle->gate.reply;
     reply->status = status;
     reply->in_block = true;
+    reply->watched = output_takes_headers(&handle->options);
     reply->treatment = treatment_of(handle, status);
     if (reply->treatment == TREAT_HOLD)
         reply->earlier_header_bytes = handle_real_number(handle, CURLINFO_HEADER_SIZE);
@@ -305,6 +306,7 @@ static size_t take_first_piece(struct handle *handle, const char *data, size_t l
         return take_piece(handle, data, length);
     reply->status = status;
     reply->in_block = true;
+    reply->watched = output_takes_headers(&handle->options);
     reply->shortcut = SHORTCUT_HEADERS;
     return output_header(handle, data, length);
 }

@@ -23,6 +23,7 @@ enum shortcut { SHORTCUT_NONE, SHORTCUT_STATUS, SHORTCUT_HEADERS, SHORTCUT_BODY 
 struct reply {
     enum shortcut shortcut;
     bool in_block;
+    bool watched; /* the program took headers when the block began */
     bool body_began;
     bool copying;   /* passing lines are copied to `block` too */
     bool refused;   /* by a callback of the program's, which then gets no more of it */

@@ -61,8 +61,9 @@ bool outcome_was_shown(const struct handle *handle, int status)
     /* Enforcing would have held it. */
     if (handle->route.settings->mode == MODE_OBSERVE && reply->status >= 400)
         return false;
-    return reply->body_began || (output_takes_headers(&handle->options) && reply->status &&
-                                 (reply->in_block || reply->status == status));
+    const bool watched = reply->watched || output_takes_headers(&handle->options);
+    return reply->body_began ||
+           (watched && reply->status && (reply->in_block || reply->status == status));
 }
 
 bool outcome_is_unsent(const struct handle *handle, CURLcode code)

@@ -196,8 +196,10 @@ int source_seek(struct source *source, const struct reader *reader, curl_off_t o
         source->position = 0;
         return CURL_SEEKFUNC_OK;
     }
-    if (!reader->read && is_touched(source) && !source->file_start)
-        source->file_start = ftello(reader->read_data) - (off_t)source->position;
+    if (!reader->read && is_touched(source) && !source->file_start) {
+        const size_t read_bytes = source->hash ? source->position : source->length;
+        source->file_start = ftello(reader->read_data) - (off_t)read_bytes;
+    }
     const int answer = seek_program(reader, offset, origin);
     if (answer == CURL_SEEKFUNC_OK && source->owner)
         follow_seek(source, offset);

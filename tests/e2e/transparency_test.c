@@ -181,3 +181,19 @@ TransferScenario(transparency, a_refused_line_is_not_offered_again)
     must_int(client_perform(client), CURLE_WRITE_ERROR);
     must_str(client->headers.data, "HTTP/1.1 404 Status\r\n");
 }
+
+static size_t take_one_line(char *data, size_t size, size_t count, void *bytes)
+{
+    SET(client, HEADERFUNCTION, NULL);
+    SET(client, HEADERDATA, NULL);
+    return collect_bytes(data, size, count, bytes);
+}
+
+TransferScenario(transparency, a_reply_stays_seen_once_the_header_callback_is_gone)
+{
+    struct server *server = SERVE(STEP(.body = "whole", .fault = FAULT_CLOSE), OK_200);
+    client = client_new(server->url);
+    SET(client, HEADERFUNCTION, take_one_line);
+    must_int(client_perform(client), CURLE_PARTIAL_FILE);
+    must_int(server_count(server), 1);
+}

@@ -80,12 +80,6 @@ static void steady_ending(struct ending *ending, const struct subject *subject)
     /* libcurl can answer it from a challenge of an earlier transfer. */
     if (ending->status == 401 && subject->auth)
         ending->status = 403;
-    /* A known limit: past replay_limit, such an upload's third attempt can end in code 65. */
-    if (subject->resumes)
-        ending->early = false;
-    /* Another: a reply counts as unseen once the program has removed its header callback. */
-    if (ending->status < 400 && ending->damage == DAMAGE_HEAD && actor.deed == DEED_SETOPT)
-        actor.cue = CUE_NEVER;
 }
 
 static enum driver plan_transfer(struct dice *dice, struct subject *subject, struct script *script)
