@@ -45,6 +45,9 @@ static unsigned leeway_for_holding(const struct ending *ending, CURLcode code)
     if (acted_in_headers() && paused())
         leeway |= ANY_EVENTS | ANY_HEADER_LIST |
                   (code != CURLE_OK || ending->damage == DAMAGE_HEAD ? ANY_OUTPUT : 0);
+    /* A progress callback that it sets there would have run between the lines of a CONNECT. */
+    if (acted_in_headers() && actor.deed == DEED_SETOPT && actor.subject->has_proxy)
+        leeway |= ANY_PROGRESS;
     if (acted_in_headers() && aborted())
         leeway |= ANY_EVENTS | ANY_HEADER_LIST | ANY_READ_AHEAD | ANY_ERROR_TEXT;
     return leeway;

@@ -73,12 +73,17 @@ static void steady_cue(const struct script *script)
         actor.cue = CUE_BODY;
     if (script->resumable && actor.deed == DEED_SETOPT && actor.cue == CUE_BODY)
         actor.cue = CUE_BLANK_LINE;
+    /* libcurl 7.88 gives the rest of one large read to the callback that got its start. */
+    if (actor.subject->splits_reads && actor.deed == DEED_SETOPT &&
+        (actor.cue == CUE_BODY || actor.cue == CUE_LATE_BODY))
+        actor.cue = CUE_BLANK_LINE;
 }
 
 static void steady_ending(struct ending *ending, const struct subject *subject)
 {
-    /* libcurl can answer it from a challenge of an earlier transfer. */
-    if (ending->status == 401 && subject->auth)
+    /* libcurl can answer it from a challenge of an earlier transfer. And from a proxy
+     * it passes live, like a round, even where the outcome is then withheld. */
+    if (ending->status == 401 && (subject->auth || ending->from_proxy))
         ending->status = 403;
 }
 

@@ -154,6 +154,8 @@ static void set_form(const struct setting *to)
     const CURLformoption kind =
         ONE_OF(to->dice, CURLformoption, CURLFORM_COPYCONTENTS, CURLFORM_FILE);
     curl_formadd(form, &last, CURLFORM_COPYNAME, "field", kind, "part.txt", CURLFORM_END);
+    /* Or libcurl 7.88 rewinds an earlier mime body, which it is not sending. */
+    curl_easy_setopt(to->subject->easy, CURLOPT_MIMEPOST, NULL);
     SET_AS(HTTPPOST, *form, "%s", kind == CURLFORM_FILE ? "file" : "text");
 }
 
@@ -347,7 +349,7 @@ static void set_other(const struct setting *to)
         FLAG(FILETIME);
         break;
     case 15:
-        NUMBER(BUFFERSIZE, 1024, 100000);
+        to->subject->splits_reads = NUMBER(BUFFERSIZE, 1024, 100000) > CURL_MAX_WRITE_SIZE;
         break;
     case 16:
         FLAG(FORBID_REUSE);

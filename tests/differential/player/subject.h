@@ -15,6 +15,7 @@ struct subject {
     long auth; /* 0 until it has had credentials */
     int output_changes;
     bool has_old_credentials, has_url_object, made_referers, limits_size, has_proxy, resumes;
+    bool splits_reads;
     bool shows_progress, has_progress_callback;
     bool has_header_callback, echoes_headers, hides_connect;
 };
