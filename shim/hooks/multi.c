@@ -120,7 +120,7 @@ HOOK CURLMcode curl_multi_poll(CURLM *real, struct curl_waitfd *extra, unsigned 
                                int timeout_ms, int *ready)
 {
     const struct multi *multi = multi_find(real);
-    if (multi && multi->libcurl->multi_poll)
+    if (multi && multi->timetable.count && multi->libcurl->multi_poll)
         return multi_poll(multi, extra, extra_count, timeout_ms, ready);
     return PASS_TO(LIBCURL_OF(multi), multi_poll, CURLM_BAD_HANDLE, real, extra, extra_count,
                    timeout_ms, ready);

@@ -44,7 +44,8 @@ void multi_dismiss(struct handle *handle)
 {
     if (handle->member.multi)
         roster_strike(handle);
-    call_drop(handle);
+    if (handle->call.phase != PHASE_IDLE)
+        call_drop(handle);
 }
 
 OUT_OF_LINE CURLMcode multi_remove_handle(struct multi *multi, CURL *easy)
@@ -163,7 +164,7 @@ static void keep_appointment(struct handle *handle)
     take_step(handle, call_attempt_ended(handle, CURLE_ABORTED_BY_CALLBACK));
 }
 
-static void keep_appointments(struct multi *multi)
+OUT_OF_LINE static void keep_appointments(struct multi *multi)
 {
     /* From inside one of its callbacks libcurl would refuse to take a handle back. */
     long ignored_ms;
@@ -224,7 +225,11 @@ static void collect_messages(struct multi *multi)
         struct handle *handle = member_for(multi, message->easy_handle);
         if (handle) {
             timetable_cancel(&multi->timetable, &handle->member.appointment);
-            take_step(handle, call_attempt_ended(handle, message->data.result));
+            const enum step step = call_attempt_ended(handle, message->data.result);
+            if (step == STEP_DONE)
+                finish(handle, handle->result);
+            else
+                take_step(handle, step);
         } else {
             multi->out_of_memory = true;
             multi->unqueued = message;
@@ -244,7 +249,7 @@ int multi_after_run(struct multi *multi, int running)
     return multi->real_running_count + multi->stage_counts[STAGE_WAITING];
 }
 
-static CURLMsg *read_without_queue(struct multi *multi, int *left)
+OUT_OF_LINE static CURLMsg *read_without_queue(struct multi *multi, int *left)
 {
     CURLMsg *message = multi->unqueued;
     multi->unqueued = NULL;

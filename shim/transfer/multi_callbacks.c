@@ -54,7 +54,7 @@ static void notify(struct multi *multi, unsigned notification, CURL *easy)
         multi->notify(multi->real, notification, easy, multi->notify_data);
 }
 
-int multi_announce_finished(struct multi *multi)
+OUT_OF_LINE int multi_announce_finished(struct multi *multi)
 {
     bool queue_was_empty = false;
     struct handle *handle;

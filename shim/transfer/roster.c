@@ -12,7 +12,7 @@ static void enter_stage(struct handle *handle, enum stage stage)
     multi->stage_counts[stage]++;
 }
 
-static void leave_stage(struct handle *handle)
+ALWAYS_INLINE void leave_stage(struct handle *handle)
 {
     struct multi *multi = handle->member.multi;
     DL_DELETE2(multi->stages[handle->member.stage], handle, member.prev, member.next);
