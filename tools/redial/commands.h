@@ -10,9 +10,6 @@ int command_explain(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_stats(int argc, char **argv);
 
-/* Prints the running command's help. Returns EXIT_SUCCESS. */
-int usage_help(void);
-
 /* Says what is wrong with the arguments and where to find help. Returns EXIT_USAGE. */
 __attribute__((format(printf, 1, 2))) int usage_error(const char *format, ...);
 

@@ -56,7 +56,7 @@ static void print_overview(FILE *stream)
     fputs("\nSee 'redial COMMAND --help', redial(1) and redial.ini(5).\n", stream);
 }
 
-int usage_help(void)
+static int usage_help(void)
 {
     if (running)
         printf("Usage: %s %s\n\n%s.\n\nOptions:\n%s  -h, --help               show this help\n",

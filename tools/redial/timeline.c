@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "tools/redial/decimal.h"
 
 enum { BAR_COLUMNS = 40 };
 
@@ -11,13 +12,7 @@ enum { BAR_COLUMNS = 40 };
 struct label seconds_label(int64_t ms)
 {
     struct label label;
-    int end =
-        snprintf(label.text, sizeof label.text, "%" PRId64 ".%03d", ms / 1000, (int)(ms % 1000));
-    while (label.text[end - 1] == '0')
-        end--;
-    if (label.text[end - 1] == '.')
-        end--;
-    memcpy(label.text + end, "s", sizeof "s");
+    snprintf(label.text, sizeof label.text, "%ss", thousandths((uint64_t)ms).text);
     return label;
 }
 
