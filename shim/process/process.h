@@ -26,8 +26,7 @@ const char *process_name(void);
 /* Whether descriptor 2 is still the file that it was at load. */
 bool process_stderr_is_original(void);
 
-/* Since boot. */
-int64_t clock_monotonic_ms(void);
+int64_t clock_monotonic_ms(void); /* since boot */
 int64_t clock_epoch_ms(void);
 
 /* For jitter: differs between processes and forked children, and is no secret. */

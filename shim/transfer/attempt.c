@@ -2,10 +2,8 @@
 
 #include <stdlib.h>
 
+#include "shim/transfer/handle.h"
 #include "shim/transfer/header_list.h"
-#include "shim/transfer/judge.h"
-#include "shim/transfer/mime.h"
-#include "shim/transfer/output.h"
 #include "shim/transfer/overlay.h"
 #include "shim/transfer/resume.h"
 #include "shim/transfer/upload.h"

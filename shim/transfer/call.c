@@ -8,7 +8,6 @@
 #include "shim/policy/codes.h"
 #include "shim/process/process.h"
 #include "shim/transfer/attempt.h"
-#include "shim/transfer/header_list.h"
 #include "shim/transfer/judge.h"
 #include "shim/transfer/outcome.h"
 #include "shim/transfer/output.h"
