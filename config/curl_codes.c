@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "shim/policy/headers.h"
+#include "shim/policy/span.h"
 
 /* By number, which libcurl never changes, so that the headers of any version will do. */
 static const char names[][25] = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/trie.h"
-#include "shim/policy/headers.h"
+#include "shim/policy/span.h"
 
 /* Any number of patterns. Starts zeroed.
  *

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "config/text.h"
-#include "shim/policy/headers.h"
+#include "shim/policy/span.h"
 
 /* The longest name with the longest port. Normalising adds less than the pattern has to spare. */
 enum { MAX_ITEM_BYTES = 255 + 6 };

@@ -2,7 +2,7 @@
  * change errno. */
 #pragma once
 
-#include "shim/policy/headers.h"
+#include "shim/policy/span.h"
 
 enum delivery {
     DELIVERY_DONE,

@@ -102,3 +102,8 @@ bool request_wants_key(const struct settings *settings, const char *method,
            settings->idempotent == IDEMPOTENT_AUTO && !marks.empty_key && !marks.ended &&
            request_kind(settings, method, marks) == REQUEST_UNSAFE;
 }
+
+bool request_has_exceptions(const struct settings *settings)
+{
+    return settings->retry_keyless_unsent || settings->retry_keyless_statuses;
+}

@@ -26,6 +26,9 @@ void request_note_header(struct request_marks *marks, const struct settings *set
 enum request_kind request_kind(const struct settings *settings, const char *method,
                                struct request_marks marks);
 
+/* Whether retry_keyless lets some failures of an unsafe request be retried. */
+bool request_has_exceptions(const struct settings *settings);
+
 /* Whether inject_key applies: to a request that only the lack of a key makes unsafe. The key goes
  * into the first of key_headers. */
 bool request_wants_key(const struct settings *settings, const char *method,

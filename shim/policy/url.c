@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "shim/policy/headers.h"
+#include "shim/policy/span.h"
 
 enum { MAX_HOST_BYTES = 255, MAX_SCHEME_BYTES = 40, MAX_SLASHES = 3, MAX_ZONE_BYTES = 15 };
 

@@ -1,7 +1,7 @@
 /* Growable bytes. A zeroed buffer is empty, and a failed call leaves it as it was. */
 #pragma once
 
-#include "shim/policy/headers.h"
+#include "shim/policy/span.h"
 
 struct buffer {
     char *data;

@@ -1,7 +1,7 @@
 /* The program's request headers with redial's own among them. The program's list is not touched. */
 #pragma once
 
-#include "shim/policy/headers.h"
+#include "shim/policy/span.h"
 
 struct handle;
 

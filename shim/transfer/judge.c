@@ -37,7 +37,7 @@ static enum request_kind kind_of(const struct handle *handle, const char *method
 bool judge_could_retry(const struct handle *handle)
 {
     const struct settings *settings = handle->route.settings;
-    return settings->retry_keyless_unsent || settings->retry_keyless_statuses ||
+    return request_has_exceptions(settings) ||
            kind_of(handle, options_method(handle)) != REQUEST_UNSAFE;
 }
 

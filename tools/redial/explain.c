@@ -44,7 +44,7 @@ static struct request show_request(const struct question *question, const struct
     bool injects = request_wants_key(settings, question->method, marks);
     marks.keyed = marks.keyed || injects;
     enum request_kind kind = request_kind(settings, question->method, marks);
-    bool has_exception = settings->retry_keyless_unsent || settings->retry_keyless_statuses;
+    bool has_exception = request_has_exceptions(settings);
     if (injects)
         FIELD("repeatable", "yes, redial adds a key in %s", settings->key_headers.words[0]);
     else if (settings->idempotent == IDEMPOTENT_NO)

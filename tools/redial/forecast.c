@@ -77,7 +77,7 @@ struct forecast forecast_make(const struct settings *settings, const struct requ
 
 static bool may_ever_retry(const struct settings *settings, const struct request *request)
 {
-    bool has_exception = settings->retry_keyless_unsent || settings->retry_keyless_statuses;
+    bool has_exception = request_has_exceptions(settings);
     return !has_no_tokens(settings) && (request->kind != REQUEST_UNSAFE || has_exception);
 }
 
