@@ -19,10 +19,13 @@ def main(style: str, url: str, version: str, size: str) -> None:
     easy, multi = pycurl.Curl(), pycurl.CurlMulti()
     easy.setopt(pycurl.HTTP_VERSION, int(version))
     easy.setopt(pycurl.CAINFO, "cert.pem")
+    # One buffer: whether malloc returns a new one's pages each time depends on the heap's layout,
+    # and that can double a request's time, with or without redial.
+    body = io.BytesIO()
     for line in sys.stdin:
         began = time.monotonic_ns()
         for item in range(int(line)):
-            body = io.BytesIO()
+            body.seek(0)
             easy.setopt(pycurl.URL, f"{url}?item={item}")
             easy.setopt(pycurl.WRITEDATA, body)
             if style == "easy":
