@@ -32,6 +32,8 @@ void attempt_prepare_first(struct handle *handle)
 
     if (settings->inject_key && settings->mode == MODE_ENFORCE)
         header_list_inject_key(handle);
+    if (options->body != BODY_NONE || handle->texts[TEXT_VERB].length)
+        header_list_note(handle);
     if (options->body != BODY_NONE || options->upload)
         upload_begin(handle);
 }
@@ -47,7 +49,7 @@ static bool needs_silence_limit(const struct handle *handle)
 bool attempt_prepare_retry(struct handle *handle)
 {
     struct call *call = &handle->call;
-    if (call->request_changed || !upload_restart(handle) ||
+    if (call->request_changed || header_list_was_edited(handle) || !upload_restart(handle) ||
         (call->resume && !resume_restart(handle)))
         return false;
 

@@ -45,6 +45,7 @@ struct call {
     bool watches_body;
     bool made_mime; /* from the program's form */
     bool body_was_read;
+    uint64_t headers_digest; /* of a write's header list as the call began, else 0 */
     int64_t began_ms;
     int64_t wake_ms; /* during an attempt, when to stop draining */
     int64_t due_ms;

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "shim/process/process.h"
 #include "shim/transfer/handle.h"
 #include "shim/transfer/judge.h"
@@ -40,6 +43,27 @@ OUT_OF_LINE void header_list_inject_key(struct handle *handle)
         return;
     if (!make_key(key) || !header_list_apply(handle))
         key[0] = '\0';
+}
+
+/* Never 0. */
+static uint64_t digest_of(const struct curl_slist *entry)
+{
+    uint64_t digest = 0;
+    for (; entry; entry = entry->next)
+        digest = 31 * digest + XXH3_64bits(entry->data, strlen(entry->data));
+    return digest | 1;
+}
+
+OUT_OF_LINE void header_list_note(struct handle *handle)
+{
+    if (!route_is_ftp(&handle->route) && strcmp(options_method(handle), "GET") != 0)
+        handle->call.headers_digest = digest_of(handle->options.headers);
+}
+
+bool header_list_was_edited(const struct handle *handle)
+{
+    const uint64_t noted = handle->call.headers_digest;
+    return noted && noted != digest_of(handle->options.headers);
 }
 
 static struct additions additions_of(const struct handle *handle)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "shim/process/process.h"
+#include "shim/transfer/header_list.h"
 #include "shim/transfer/outcome.h"
 #include "shim/transfer/resume.h"
 #include "shim/transfer/upload.h"
@@ -85,7 +86,8 @@ static struct failure describe_failure(struct handle *handle)
         .unsent = unsent,
         .redirected = handle_real_number(handle, CURLINFO_REDIRECT_COUNT) > 0,
         .delivered = is_past_retrying(handle),
-        .replayable = !handle->call.request_changed && upload_is_replayable(handle, unsent),
+        .replayable = !handle->call.request_changed && !header_list_was_edited(handle) &&
+                      upload_is_replayable(handle, unsent),
     };
 }
 

@@ -83,6 +83,57 @@ Scenario(bodies, a_callback_that_takes_over_from_copied_fields_is_replayed)
     must_recover(client, server, 2);
 }
 
+static size_t add_key_to_list(char *data, size_t size, size_t count, void *client)
+{
+    (void)data;
+    if (!((struct client *)client)->request_headers->next)
+        curl_slist_append(((struct client *)client)->request_headers, "Idempotency-Key: next");
+    return size * count;
+}
+
+/* It began without a key, so its body was not recorded. */
+Scenario(bodies, a_key_that_joins_the_list_late_does_not_send_a_spent_stream)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    struct client *client = client_new(server->url);
+    SET(client, POST, 1L);
+    SET(client, READFUNCTION, read_source);
+    SET(client, READDATA, new_source());
+    client_header(client, "Expect: 100-continue");
+    SET(client, HEADERFUNCTION, add_key_to_list);
+    SET(client, HEADERDATA, client);
+    must_int(client_perform(client), CURLE_OK);
+    must_int(client_status(client), 503);
+    must_int(server_count(server), 1);
+}
+
+Scenario(bodies, a_key_that_joins_the_list_late_does_not_repeat_fields)
+{
+    struct server *server = SERVE(BUSY_503, OK_200);
+    struct client *client = client_new(server->url);
+    SET(client, POSTFIELDS, "amount=1");
+    client_header(client, "Expect: 100-continue");
+    SET(client, HEADERFUNCTION, add_key_to_list);
+    SET(client, HEADERDATA, client);
+    must_int(client_perform(client), CURLE_OK);
+    must_int(client_status(client), 503);
+    must_int(server_count(server), 1);
+}
+
+LoopScenario(bodies, a_key_rewritten_during_the_wait_is_not_sent)
+{
+    struct server *server = SERVE(BUSY_FOR(3), OK_200);
+    struct loop *loop = loop_new(current_driver);
+    struct client *client = client_in_loop(loop, server->url);
+    SET(client, POSTFIELDS, "amount=1");
+    client_header(client, "Idempotency-Key: 1");
+    wait_until((loop_turn(loop, 0), logged_count("retry")));
+    *strchr(client->request_headers->data, '1') = '2';
+    loop_run(loop);
+    must_int(loop_result(loop, client->easy), CURLE_SEND_FAIL_REWIND);
+    must_int(server_count(server), 1);
+}
+
 TransferScenario(bodies, a_half_read_body_is_replayed_and_then_read_on)
 {
     struct server *server = SERVE(STEP(.status = 503, .early = true), OK_200);
